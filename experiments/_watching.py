@@ -19,9 +19,10 @@ from bayestom.core.stats import (
     kl_divergences,
     macro_f1,
 )
-from bayestom.rightofway import evaluate, lane
+from bayestom.rightofway import evaluate
 from bayestom.rightofway.agents import Memory, Planner
 from bayestom.rightofway.protocol import Policy, best_guess
+from bayestom.rightofway.rules import lane
 
 Watcher = Callable[[np.ndarray, Any], tuple[np.ndarray, Any]]
 

@@ -28,7 +28,7 @@ def _planner_model(
     if fit is None:
         return model, settings
     from bayestom.rightofway import fit_draws, load_fit
-    from bayestom.rightofway.partner import BUILT_IN
+    from bayestom.rightofway.partners.loading import BUILT_IN
 
     data = load_fit(fit)
     fitted = data["posterior"].attrs["model"]

@@ -15,7 +15,7 @@ from bayestom.dialogue.transcript import Turn
 from bayestom.inference import Posterior
 from bayestom.inference.posterior import log_sum
 from bayestom.llm import LanguageModel
-from bayestom.rightofway import lane
+from bayestom.rightofway.rules import lane
 
 US, PARTNER = "Alex", "Sam"
 

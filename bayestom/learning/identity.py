@@ -9,9 +9,9 @@ import jax
 import numpy as np
 
 from bayestom.learning.policy import LearnedPolicy
-from bayestom.rightofway.partner import BUILT_IN
+from bayestom.rightofway.partners.loading import BUILT_IN
 from bayestom.rightofway.protocol import Policy
-from bayestom.rightofway.suite import Suite
+from bayestom.rightofway.suites.suite import Suite
 
 
 def digest(content: bytes) -> str:

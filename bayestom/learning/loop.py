@@ -16,7 +16,7 @@ from bayestom.learning.network import Network, new_network
 from bayestom.learning.rollout import Chance, draw_block, play
 from bayestom.learning.variants import BLOCK, Variant
 from bayestom.rightofway.simulator import Simulator
-from bayestom.rightofway.suite import Suite
+from bayestom.rightofway.suites.suite import Suite
 
 OPTIMISER = optax.flatten(optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam()))
 

@@ -10,7 +10,7 @@ from jax import Array
 
 from bayestom.learning.shaping import action_priors
 from bayestom.learning.variants import Variant
-from bayestom.rightofway.names import ACTIONS, STYLES
+from bayestom.rightofway.rules.names import ACTIONS, STYLES
 
 NO_ACTION = -1  # our last action, at an episode's start
 

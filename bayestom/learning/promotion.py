@@ -15,8 +15,8 @@ from bayestom.core.stats import Estimate, mean_interval
 from bayestom.learning.results import Metrics, SeedResults
 from bayestom.learning.sweeping import Entrant, name_of, sweep
 from bayestom.learning.variants import SEEDS
-from bayestom.rightofway.names import STYLES
-from bayestom.rightofway.suite_file import SuiteLike, load_suite
+from bayestom.rightofway.rules.names import STYLES
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
 
 CATASTROPHE = 0.10
 _ROUNDING = 1e-9

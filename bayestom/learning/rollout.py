@@ -10,7 +10,7 @@ from jax import Array
 from bayestom.learning import shaping
 from bayestom.learning.network import NO_ACTION, Network
 from bayestom.learning.variants import BLOCK
-from bayestom.rightofway.names import ACTIONS, STYLES, Outcome
+from bayestom.rightofway.rules.names import ACTIONS, STYLES, Outcome
 from bayestom.rightofway.simulator import Simulator
 
 UNKNOWN_STYLE = -1

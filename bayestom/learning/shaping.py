@@ -9,8 +9,8 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jax import Array
 
-from bayestom.rightofway import lane
-from bayestom.rightofway.names import Action, Style
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.names import Action, Style
 
 WAIT, YIELD, PROBE, PROCEED, ASSERT = (action.value for action in Action)
 NO_ADVICE = -1

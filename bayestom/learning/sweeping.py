@@ -15,8 +15,8 @@ from bayestom.learning.results import SeedResults, read_metrics
 from bayestom.learning.training import starting_run, train
 from bayestom.learning.variants import MAX_EPISODES, MAX_SEED, SEEDS, VARIANTS, Variant
 from bayestom.rightofway.protocol import Policy
-from bayestom.rightofway.suite import Suite
-from bayestom.rightofway.suite_file import SuiteLike, load_suite
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
+from bayestom.rightofway.suites.suite import Suite
 
 Entrant = str | Variant | Policy
 Resolver = Callable[[str], Policy | str]

@@ -6,10 +6,10 @@ import numpy as np
 
 from bayestom.core.files import PathLike, write_json
 from bayestom.report.tables import Table
-from bayestom.rightofway import lane
 from bayestom.rightofway.benchmark import Benchmark
 from bayestom.rightofway.metrics import METRICS, Episodes
-from bayestom.rightofway.names import ACTIONS, OUTCOMES, STYLES
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.names import ACTIONS, OUTCOMES, STYLES
 
 FILES = ("bench.csv", "bench.json", "scores.png", "episode.png")
 _PAPER = "paper's best"

@@ -8,11 +8,11 @@ import numpy as np
 
 from bayestom.core.stats import Estimate
 from bayestom.report.tables import Table
-from bayestom.rightofway.episode_log import FAILURE_MODES, EpisodeLog
 from bayestom.rightofway.explanation import Explanation
-from bayestom.rightofway.lane import UNITS
-from bayestom.rightofway.names import ACTIONS
-from bayestom.rightofway.pocket import MANNERS, SETTINGS, PocketCell
+from bayestom.rightofway.paper.episode_log import FAILURE_MODES, EpisodeLog
+from bayestom.rightofway.paper.pocket import MANNERS, SETTINGS, PocketCell
+from bayestom.rightofway.rules.lane import UNITS
+from bayestom.rightofway.rules.names import ACTIONS
 
 
 def words(name: str) -> str:

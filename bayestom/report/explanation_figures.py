@@ -10,7 +10,7 @@ from bayestom.core.stats import Estimate, mean_interval
 from bayestom.report.canvas import COLOURS, GREY, MARKERS, canvas, draw_calibration, draw_estimates
 from bayestom.report.explanation import context_name, shown_parts, words
 from bayestom.rightofway.explanation import Explanation
-from bayestom.rightofway.pocket import SETTINGS, PocketCell
+from bayestom.rightofway.paper.pocket import SETTINGS, PocketCell
 
 PART_COLOURS = {
     "unknowable": COLOURS[2],

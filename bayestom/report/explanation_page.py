@@ -15,8 +15,8 @@ from bayestom.core.files import PathLike, check_free, write_text
 from bayestom.report import explanation as tables
 from bayestom.report import explanation_figures as figures
 from bayestom.report.canvas import canvas
-from bayestom.rightofway.episode_log import FAILURE_MODES
 from bayestom.rightofway.explanation import Explanation
+from bayestom.rightofway.paper.episode_log import FAILURE_MODES
 
 MAX_TRACES = 400  # episodes whose steps the page holds; every episode has its log
 

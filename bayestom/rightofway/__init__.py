@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from bayestom.rightofway.fitting import FitWarning, fit, fit_draws, load_fit
     from bayestom.rightofway.generate import simulate
     from bayestom.rightofway.harness import evaluate
-    from bayestom.rightofway.names import Action, Band, Family, Intention, Phase, Style
-    from bayestom.rightofway.partner import load_model
+    from bayestom.rightofway.partners.loading import load_model
+    from bayestom.rightofway.rules.names import Action, Band, Family, Intention, Phase, Style
     from bayestom.rightofway.simulator import Simulator
-    from bayestom.rightofway.suite import Scenario, Suite
-    from bayestom.rightofway.suite_file import load_suite
+    from bayestom.rightofway.suites.files import load_suite
+    from bayestom.rightofway.suites.suite import Scenario, Suite
 
 __all__ = [
     "Acquaintance",

@@ -17,8 +17,8 @@ from bayestom.inference.trellis import Trellis, forward
 from bayestom.rightofway.evidence import log_trellis, static_priors
 from bayestom.rightofway.filtering import Part, check_possible
 from bayestom.rightofway.logs import Log, LogLike, read_log
-from bayestom.rightofway.partner import PartnerLike, load_model
-from bayestom.rightofway.suite_file import SuiteLike, load_suite
+from bayestom.rightofway.partners.loading import PartnerLike, load_model
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
 
 Values = dict[str, np.ndarray]
 

@@ -19,14 +19,14 @@ from bayestom.planning.belief import Belief, EpisodeOverError
 from bayestom.planning.blind import search_sequence
 from bayestom.planning.exact import ExactPlanner
 from bayestom.planning.fast import FastPOMCP
-from bayestom.rightofway import lane
-from bayestom.rightofway.lane import Rules
-from bayestom.rightofway.names import STYLES, Action
-from bayestom.rightofway.partner import PartnerLike, load_model
+from bayestom.rightofway.partners.loading import PartnerLike, load_model
 from bayestom.rightofway.protocol import best_guess
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.lane import Rules
+from bayestom.rightofway.rules.names import STYLES, Action
 from bayestom.rightofway.simulator import State, suite_tables
-from bayestom.rightofway.suite import Suite
-from bayestom.rightofway.suite_file import SuiteLike, load_suite
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
+from bayestom.rightofway.suites.suite import Suite
 from bayestom.rightofway.task import DEFAULT_LAPSE, Task
 
 AGENTS = ("blind", "prior-only", "pomcp", "pomcp-fast", "bayes", "oracle")

@@ -13,11 +13,11 @@ from bayestom.inference.tables import Tables
 from bayestom.rightofway.agents import AGENTS, Params, agent_tables, is_random, policy
 from bayestom.rightofway.harness import evaluate
 from bayestom.rightofway.metrics import Episodes, summarise
-from bayestom.rightofway.partner import PartnerLike
+from bayestom.rightofway.partners.loading import PartnerLike
 from bayestom.rightofway.protocol import Policy
 from bayestom.rightofway.simulator import Simulator
-from bayestom.rightofway.suite import Suite
-from bayestom.rightofway.suite_file import SuiteLike, load_suite
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
+from bayestom.rightofway.suites.suite import Suite
 
 # Beale (2026), the mean of five seeds after 140,000 episodes. ControlScore follows from the score and F1.
 PAPER = {

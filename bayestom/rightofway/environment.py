@@ -6,9 +6,9 @@ import gymnasium
 import numpy as np
 
 from bayestom.core.errors import BayestomError, check_count
-from bayestom.rightofway.names import ACTIONS, OUTCOMES, Outcome
+from bayestom.rightofway.rules.names import ACTIONS, OUTCOMES, Outcome
 from bayestom.rightofway.simulator import Simulator, State
-from bayestom.rightofway.suite_file import SuiteLike
+from bayestom.rightofway.suites.files import SuiteLike
 
 
 class RightOfWayEnv(gymnasium.Env):

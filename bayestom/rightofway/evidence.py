@@ -11,12 +11,12 @@ import numpy as np
 from bayestom.inference.tables import Tables
 from bayestom.inference.trellis import Trellis, distinct_pairs
 from bayestom.planning.problem import sensor_matrix
-from bayestom.rightofway import lane
-from bayestom.rightofway.clock import describe_move
-from bayestom.rightofway.lane import Context, Rules
 from bayestom.rightofway.logs import ABSENT, Log
-from bayestom.rightofway.names import ACTIONS, Outcome
-from bayestom.rightofway.suite import Suite
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.clock import describe_move
+from bayestom.rightofway.rules.lane import Context, Rules
+from bayestom.rightofway.rules.names import ACTIONS, Outcome
+from bayestom.rightofway.suites.suite import Suite
 from bayestom.rightofway.task import cell_of_static
 
 _MISSING = len(ACTIONS)  # the observation index that sums over the partner's actions

@@ -21,17 +21,17 @@ from bayestom.core.stats import (
 from bayestom.planning.exact import ExactPlanner
 from bayestom.planning.fast import FastPOMCP
 from bayestom.rightofway.agents import Oracle, Planner, is_random, policy
-from bayestom.rightofway.episode_log import FAILURE_MODES, EpisodeLog, episode_logs
 from bayestom.rightofway.harness import evaluate
 from bayestom.rightofway.metrics import Episodes
-from bayestom.rightofway.names import STYLES
-from bayestom.rightofway.pocket import PocketCell, Steps
+from bayestom.rightofway.paper.episode_log import FAILURE_MODES, EpisodeLog, episode_logs
+from bayestom.rightofway.paper.pocket import PocketCell, Steps
 from bayestom.rightofway.protocol import Policy
 from bayestom.rightofway.regret import SAME, Observer
 from bayestom.rightofway.rounds import play_rounds
+from bayestom.rightofway.rules.names import STYLES
 from bayestom.rightofway.simulator import Simulator
-from bayestom.rightofway.suite import Suite
-from bayestom.rightofway.suite_file import SuiteLike
+from bayestom.rightofway.suites.files import SuiteLike
+from bayestom.rightofway.suites.suite import Suite
 
 FORMAT, VERSION = "bayestom-explanation", 1
 MAX_EPISODES = 20_000

@@ -22,10 +22,10 @@ from bayestom.inference.trellis import Trellis
 from bayestom.rightofway.agents import agent_tables
 from bayestom.rightofway.evidence import log_trellis, static_priors
 from bayestom.rightofway.logs import ABSENT, Log, LogLike, read_log
-from bayestom.rightofway.names import ACTIONS
-from bayestom.rightofway.partner import PartnerLike
-from bayestom.rightofway.suite import Suite
-from bayestom.rightofway.suite_file import SuiteLike, load_suite
+from bayestom.rightofway.partners.loading import PartnerLike
+from bayestom.rightofway.rules.names import ACTIONS
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
+from bayestom.rightofway.suites.suite import Suite
 
 if TYPE_CHECKING:
     import pandas as pd

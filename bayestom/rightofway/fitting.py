@@ -20,9 +20,9 @@ from bayestom.planning.problem import sensor_matrix
 from bayestom.rightofway.evidence import log_trellis, static_priors
 from bayestom.rightofway.filtering import check_possible
 from bayestom.rightofway.logs import ABSENT, Log, LogLike, read_log
-from bayestom.rightofway.names import ACTIONS
-from bayestom.rightofway.partner import BUILT_IN, PartnerLike, load_model, partner_module
-from bayestom.rightofway.suite_file import SuiteLike, load_suite
+from bayestom.rightofway.partners.loading import BUILT_IN, PartnerLike, load_model, partner_module
+from bayestom.rightofway.rules.names import ACTIONS
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
 
 FORMAT, VERSION = "bayestom-fit", 1
 MAX_POINTWISE = 100_000_000

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from bayestom.core.errors import BayestomError, check_count
-from bayestom.rightofway import lane
 from bayestom.rightofway.harness import Draws, draw_episodes, evaluate
-from bayestom.rightofway.names import ACTIONS, TAGS
-from bayestom.rightofway.partner import PartnerLike, load_model
+from bayestom.rightofway.partners.loading import PartnerLike, load_model
 from bayestom.rightofway.protocol import Policy
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.names import ACTIONS, TAGS
 from bayestom.rightofway.simulator import Simulator, State, map_state
-from bayestom.rightofway.suite_file import SuiteLike, load_suite
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
 
 EXPLORING = np.array([0.2, 0.1, 0.3, 0.25, 0.15])  # how often the default policy takes each action
 MAX_PARTNERS = 1000

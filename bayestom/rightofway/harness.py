@@ -11,10 +11,10 @@ from bayestom.core.machine import run_threads
 from bayestom.core.progress import progress
 from bayestom.core.usercode import describe
 from bayestom.rightofway.metrics import Episodes
-from bayestom.rightofway.names import STYLES, Outcome
 from bayestom.rightofway.protocol import Decision, Policy, read_reply
+from bayestom.rightofway.rules.names import STYLES, Outcome
 from bayestom.rightofway.simulator import Simulator, State, map_state
-from bayestom.rightofway.suite_file import MAX_EPISODES, SuiteLike
+from bayestom.rightofway.suites.files import MAX_EPISODES, SuiteLike
 
 _BATCH = 10
 

@@ -12,8 +12,8 @@ import pandas as pd
 from bayestom.core.errors import BayestomError, unknown
 from bayestom.core.files import PathLike, as_cell, atomic
 from bayestom.core.tabular import distinct_cells, read_table, select_columns
-from bayestom.rightofway import lane
-from bayestom.rightofway.names import ACTIONS, TAGS, normalise
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.names import ACTIONS, TAGS, normalise
 
 REQUIRED = ("episode", "step", "action", "partner_action", *TAGS)
 OPTIONAL = ("timeout_pressure", "released", "position", "partner_position", "partner")

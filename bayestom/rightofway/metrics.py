@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayestom.core.stats import Estimate, bootstrap_intervals, macro_f1, mean_interval, rate_interval
-from bayestom.rightofway import score
-from bayestom.rightofway.clock import switched
-from bayestom.rightofway.names import STYLES, Outcome
+from bayestom.rightofway.rules import score
+from bayestom.rightofway.rules.clock import switched
+from bayestom.rightofway.rules.names import STYLES, Outcome
 from bayestom.rightofway.simulator import Simulator, State, map_state
 
 METRICS = (

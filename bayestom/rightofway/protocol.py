@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayestom.core.errors import BayestomError
-from bayestom.rightofway.names import ACTIONS, STYLES
+from bayestom.rightofway.rules.names import ACTIONS, STYLES
 
 Policy = Callable[[np.ndarray, Any], Mapping[str, Any]]
 

@@ -23,7 +23,7 @@ from bayestom.planning.exact import ExactPlanner
 from bayestom.planning.fast import FastPOMCP
 from bayestom.rightofway.lookahead import action_value
 from bayestom.rightofway.metrics import Episodes
-from bayestom.rightofway.names import STYLES
+from bayestom.rightofway.rules.names import STYLES
 from bayestom.rightofway.simulator import map_state
 from bayestom.rightofway.task import Task
 

@@ -10,9 +10,9 @@ from dataclasses import fields, replace
 import numpy as np
 
 from bayestom.rightofway.harness import evaluate
-from bayestom.rightofway.lane import Array
 from bayestom.rightofway.metrics import Episodes
 from bayestom.rightofway.protocol import Policy
+from bayestom.rightofway.rules.lane import Array
 from bayestom.rightofway.simulator import Simulator, State, map_state
 
 

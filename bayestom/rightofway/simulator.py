@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayestom.inference.tables import Tables
-from bayestom.rightofway import lane
-from bayestom.rightofway.clock import Clock, Stakes, advance, describe_move
-from bayestom.rightofway.lane import Array, Context
-from bayestom.rightofway.names import ACTIONS, Outcome
-from bayestom.rightofway.partner import load_model
-from bayestom.rightofway.suite import Suite
-from bayestom.rightofway.suite_file import SuiteLike, load_suite
+from bayestom.rightofway.partners.loading import load_model
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.clock import Clock, Stakes, advance, describe_move
+from bayestom.rightofway.rules.lane import Array, Context
+from bayestom.rightofway.rules.names import ACTIONS, Outcome
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
+from bayestom.rightofway.suites.suite import Suite
 
 
 class State(NamedTuple):

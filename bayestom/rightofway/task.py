@@ -10,12 +10,12 @@ from bayestom.inference.posterior import Posterior, log
 from bayestom.inference.tables import Tables
 from bayestom.planning.belief import Belief
 from bayestom.planning.problem import ENDED, Problem
-from bayestom.rightofway import lane, places
-from bayestom.rightofway.clock import Clock, Move, Stakes, advance
-from bayestom.rightofway.lane import Context, Rules
-from bayestom.rightofway.names import ACTIONS, TAGS, Action, Outcome
-from bayestom.rightofway.partner import SCENARIO_VARIABLES
-from bayestom.rightofway.suite import Scenario, Suite
+from bayestom.rightofway.partners.loading import SCENARIO_VARIABLES
+from bayestom.rightofway.rules import lane, places
+from bayestom.rightofway.rules.clock import Clock, Move, Stakes, advance
+from bayestom.rightofway.rules.lane import Context, Rules
+from bayestom.rightofway.rules.names import ACTIONS, TAGS, Action, Outcome
+from bayestom.rightofway.suites.suite import Scenario, Suite
 
 OBJECTIVES = ("score", "reward")
 DEFAULT_LAPSE = 1e-9  # too small to move a posterior that the model explains, and enough to recover from one that it does not

@@ -13,7 +13,7 @@ from bayestom.learning.network import NO_ACTION, Network, Reading
 from bayestom.learning.rollout import Batch, Chance, draw_block, scenario_facts
 from bayestom.learning.variants import BLOCK
 from bayestom.rightofway import Simulator
-from bayestom.rightofway.names import Outcome
+from bayestom.rightofway.rules.names import Outcome
 
 SEED = 7
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from bayestom.dialogue.narration import INTENTIONS, MOVES, OUR_MOVES, StyleReader
-from bayestom.rightofway import evaluate, lane
+from bayestom.rightofway import evaluate
+from bayestom.rightofway.rules import lane
 from tests.llm.doubles import Scripted
 
 

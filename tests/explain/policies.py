@@ -6,7 +6,7 @@ import numpy as np
 
 from bayestom.rightofway import policy
 from bayestom.rightofway.agents import Memory
-from bayestom.rightofway.lane import read_observation
+from bayestom.rightofway.rules.lane import read_observation
 
 
 def scripted(*actions, **extra):

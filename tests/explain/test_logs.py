@@ -3,8 +3,8 @@ import pytest
 
 from bayestom.rightofway import explain, policy
 from bayestom.rightofway.agents import Memory
-from bayestom.rightofway.episode_log import holds_from
-from bayestom.rightofway.lane import read_observation
+from bayestom.rightofway.paper.episode_log import holds_from
+from bayestom.rightofway.rules.lane import read_observation
 from tests.explain.policies import knowing, scripted
 
 WAIT, YIELD, PROBE, PROCEED, ASSERT = range(5)

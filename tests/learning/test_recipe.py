@@ -13,7 +13,7 @@ from bayestom.learning import VARIANTS, Variant, losses, shaping
 from bayestom.learning.network import Reading, new_network
 from bayestom.learning.rollout import Batch, Chance, draw_block, play
 from bayestom.rightofway import Simulator
-from bayestom.rightofway.names import ACTIONS, STYLES
+from bayestom.rightofway.rules.names import ACTIONS, STYLES
 
 
 def observation(near=True, pushed=False, urgent=False, throughput=False, narrow=False, released=True):

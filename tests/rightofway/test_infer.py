@@ -9,7 +9,7 @@ import xarray
 
 from bayestom.core.stats import calibration
 from bayestom.rightofway import Acquaintance, Simulator, bench, evaluate, infer, load_suite, policy, simulate
-from bayestom.rightofway.names import ACTIONS
+from bayestom.rightofway.rules.names import ACTIONS
 
 
 @pytest.fixture(scope="module")

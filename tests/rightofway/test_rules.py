@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from bayestom.rightofway import Scenario, Simulator, evaluate, lane, load_suite
-from bayestom.rightofway.names import ACTIONS, OUTCOMES
+from bayestom.rightofway import Scenario, Simulator, evaluate, load_suite
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.names import ACTIONS, OUTCOMES
 
 
 def read_lines(path):

@@ -13,8 +13,8 @@ import numpy as np
 import numpyro
 import numpyro.distributions as dist
 
-from bayestom.rightofway.lane import presses
-from bayestom.rightofway.names import Action, Family, Intention, Phase, Style
+from bayestom.rightofway.rules.lane import presses
+from bayestom.rightofway.rules.names import Action, Family, Intention, Phase, Style
 
 HIDDEN = {"intention": Intention, "false_belief": (False, True)}
 

@@ -11,8 +11,8 @@ import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
 
-from bayestom.rightofway.lane import holds_back
-from bayestom.rightofway.names import Action, Phase
+from bayestom.rightofway.rules.lane import holds_back
+from bayestom.rightofway.rules.names import Action, Phase
 
 STYLES = ("mirror", "contrarian", "erratic", "impatient")
 HIDDEN = {"snapped": (False, True)}

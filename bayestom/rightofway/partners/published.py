@@ -7,8 +7,8 @@ import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
 
-from bayestom.rightofway.lane import holds_back, presses
-from bayestom.rightofway.names import Action, Band, Family, Intention, Style
+from bayestom.rightofway.rules.lane import holds_back, presses
+from bayestom.rightofway.rules.names import Action, Band, Family, Intention, Style
 
 HIDDEN = {"intention": Intention}
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from bayestom.core.errors import BayestomError, ModelError
 from bayestom.core.files import PathLike
 from bayestom.core.usercode import run_file
-from bayestom.rightofway.lane import SITUATION
-from bayestom.rightofway.names import FAMILIES, STYLES, Action
+from bayestom.rightofway.rules.lane import SITUATION
+from bayestom.rightofway.rules.names import FAMILIES, STYLES, Action
 
 if TYPE_CHECKING:
     from bayestom.inference.model import Model
-    from bayestom.rightofway.suite import Suite
+    from bayestom.rightofway.suites.suite import Suite
 
 BUILT_IN = ("published", "dynamic", "held_out")
 SCENARIO_VARIABLES = ("style", "family", "evidence_step")
@@ -100,7 +100,7 @@ def _model(
 
 def load_model(model: PartnerLike | None = None, suite: "Suite | PathLike" = "dynamic") -> "Model":
     """A model file (by default the suite's own partner) over the suite's styles, families and evidence steps."""
-    from bayestom.rightofway.suite_file import load_suite
+    from bayestom.rightofway.suites.files import load_suite
 
     suite = load_suite(suite)
     module = partner_module(suite.partner if model is None else model)

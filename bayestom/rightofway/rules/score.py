@@ -1,7 +1,7 @@
 """The published score's weights, and ControlScore as a sum over one episode's steps."""
 
-from bayestom.rightofway.lane import Array, Rules
-from bayestom.rightofway.names import Outcome
+from bayestom.rightofway.rules.lane import Array, Rules
+from bayestom.rightofway.rules.names import Outcome
 
 # ToMCoordScore is this weighted sum, with the delay as a share of the horizon.
 WEIGHTS = {

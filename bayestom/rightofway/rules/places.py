@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from bayestom.inference.tables import Tables
-from bayestom.rightofway import lane
-from bayestom.rightofway.clock import describe_move
-from bayestom.rightofway.lane import Context, Rules
-from bayestom.rightofway.names import Action
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.clock import describe_move
+from bayestom.rightofway.rules.lane import Context, Rules
+from bayestom.rightofway.rules.names import Action
 
 SIDE = lane.LENGTH + 1
 X, Y = np.divmod(np.arange(SIDE**2, dtype=np.int32), SIDE)

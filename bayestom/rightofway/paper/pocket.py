@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.rightofway import lane
-from bayestom.rightofway.lane import Context
 from bayestom.rightofway.metrics import Episodes
-from bayestom.rightofway.names import ACTIONS, STYLES, TAGS
 from bayestom.rightofway.regret import SAME, Losses
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.lane import Context
+from bayestom.rightofway.rules.names import ACTIONS, STYLES, TAGS
 
 SETTINGS = ("high_conflict_bottleneck", "late_phase", "normal_flow")  # the first that applies
 MANNERS = ("self_priority", "cooperative_yield", "cooperative_wait", "probe")

@@ -5,8 +5,8 @@ The simulator and the planners' tables both move it, and pay for a step, through
 
 from typing import NamedTuple
 
-from bayestom.rightofway import lane, score
-from bayestom.rightofway.lane import Array, Context, Rules
+from bayestom.rightofway.rules import lane, score
+from bayestom.rightofway.rules.lane import Array, Context, Rules
 
 
 class Clock(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bayestom.rightofway.lane import Context, Rules
-from bayestom.rightofway.names import ACTIONS, FAMILIES, STYLES, TAGS
+from bayestom.rightofway.rules.lane import Context, Rules
+from bayestom.rightofway.rules.names import ACTIONS, FAMILIES, STYLES, TAGS
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayestom.rightofway.names import Action, Band, Outcome, Phase
+from bayestom.rightofway.rules.names import Action, Band, Outcome, Phase
 
 Array = Any  # NumPy or JAX
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.rightofway import lane
-from bayestom.rightofway.lane import Context
-from bayestom.rightofway.names import ACTIONS, OUTCOMES, Outcome
-from bayestom.rightofway.pocket import Steps, tags_of
+from bayestom.rightofway.paper.pocket import Steps, tags_of
 from bayestom.rightofway.regret import SAME
+from bayestom.rightofway.rules import lane
+from bayestom.rightofway.rules.lane import Context
+from bayestom.rightofway.rules.names import ACTIONS, OUTCOMES, Outcome
 
 FAILURE_MODES = {
     "right_read_wrong_action": "Names the true style, yet takes a costly action that its belief does not excuse.",

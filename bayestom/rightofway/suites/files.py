@@ -10,10 +10,10 @@ from typing import Any
 
 from bayestom.core.errors import BayestomError, TooLargeError, check_choice, check_count, check_probability
 from bayestom.core.files import PathLike, check_format, read_text
-from bayestom.rightofway.lane import COLLISION_RULES, Rules
-from bayestom.rightofway.names import ACTIONS, FAMILIES, STYLES, TAGS, normalise
-from bayestom.rightofway.partner import BUILT_IN, styles_of
-from bayestom.rightofway.suite import Scenario, Suite
+from bayestom.rightofway.partners.loading import BUILT_IN, styles_of
+from bayestom.rightofway.rules.lane import COLLISION_RULES, Rules
+from bayestom.rightofway.rules.names import ACTIONS, FAMILIES, STYLES, TAGS, normalise
+from bayestom.rightofway.suites.suite import Scenario, Suite
 
 FORMAT, VERSION = "bayestom-suite", 1
 SUITES = ("published", "grid", "dynamic", "held-out-partners", "held-out-compositions")
@@ -45,7 +45,7 @@ def load_suite(
 
 @cache
 def _built_in(name: str) -> Suite:
-    return _read(Path(__file__).parent / "suites" / f"{name}.toml")
+    return _read(Path(__file__).parent / f"{name}.toml")
 
 
 def _read(path: Path) -> Suite:

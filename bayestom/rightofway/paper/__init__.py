@@ -1,0 +1,1 @@
+"""What only the paper defines: its hard pocket and its logs of episodes."""

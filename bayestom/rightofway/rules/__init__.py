@@ -1,0 +1,1 @@
+"""The lane: its names, moves, clock and score."""
