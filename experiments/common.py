@@ -64,7 +64,7 @@ def _report_plainly(kind: type[BaseException], error: BaseException, trace: Any)
 class Experiment:
     """Parses the command line, and records a result with its command, seeds and versions.
 
-    A full run rewrites `experiments/results/` and `figures/`. A quick one writes under `build/quick/`.
+    A run writes under `build/`. With `--record` it rewrites `experiments/results/` and `figures/` instead.
     Pass a `parser` to add options of your own; they arrive in `options`.
     """
 
@@ -76,12 +76,14 @@ class Experiment:
         parser.add_argument("--quick", action="store_true", help="a small run that only shows that it works")
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
         parser.add_argument("--out", type=Path, help="write results and figures to this folder instead")
+        parser.add_argument("--record", action="store_true", help="rewrite the project's recorded results")
         self.options = parser.parse_args()
+        if self.options.record and (self.options.quick or self.options.out):
+            parser.error("--record keeps a full run in the project, so it takes neither --quick nor --out")
         self.name, self.quick, self._started = Path(script).stem, self.options.quick, time.monotonic()
-        out = self.options.out or (ROOT / "build" / "quick" if self.quick else None)
-        self.results, self.figures = (
-            (out, out) if out else (ROOT / "experiments" / "results", ROOT / "figures")
-        )
+        self.results = self.figures = self.options.out or ROOT / "build" / ("quick" if self.quick else "full")
+        if self.options.record:
+            self.results, self.figures = ROOT / "experiments" / "results", ROOT / "figures"
         sys.excepthook = _report_plainly
         show_progress()
 

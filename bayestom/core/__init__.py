@@ -1,1 +1,5 @@
 """Errors, files, intervals, progress and sweeps: what every other package may use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

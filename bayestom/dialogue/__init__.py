@@ -8,28 +8,6 @@ After Xia et al., "Probabilistic Modeling of Intentions in Socially Intelligent 
 `casino`, `narration`, `negotiation` and `sotopia` measure it.
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from bayestom.core.lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from bayestom.dialogue.intentions import propose_intentions
-    from bayestom.dialogue.likelihood import Likelihood, StatedLikelihood, TokenLikelihood
-    from bayestom.dialogue.policy import Regimes, theory_of_mind_section
-    from bayestom.dialogue.temperature import fit_temperature
-    from bayestom.dialogue.tracker import IntentionTracker
-    from bayestom.dialogue.transcript import Turn, read_transcript
-
-__all__ = [
-    "IntentionTracker",
-    "Likelihood",
-    "Regimes",
-    "StatedLikelihood",
-    "TokenLikelihood",
-    "Turn",
-    "fit_temperature",
-    "propose_intentions",
-    "read_transcript",
-    "theory_of_mind_section",
-]
-__getattr__ = lazy_exports(__name__)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

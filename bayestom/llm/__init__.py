@@ -7,23 +7,6 @@
 Both back ends need the extra `llm`; importing this package does not.
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from bayestom.core.lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from bayestom.llm.interface import LanguageModel, UnusableReplyError, quote
-    from bayestom.llm.loading import DEFAULT_MODEL, load
-    from bayestom.llm.local import LocalModel
-    from bayestom.llm.remote import RemoteModel
-
-__all__ = [
-    "DEFAULT_MODEL",
-    "LanguageModel",
-    "LocalModel",
-    "RemoteModel",
-    "UnusableReplyError",
-    "load",
-    "quote",
-]
-__getattr__ = lazy_exports(__name__)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

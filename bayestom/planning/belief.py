@@ -5,14 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from bayestom.core.errors import BayestomError, check_choice
+from bayestom.core.errors import check_choice
 from bayestom.inference.filters import Edges, ExactFilter, Filter, ParticleFilter, systematic_resample
 from bayestom.inference.posterior import Posterior
-from bayestom.planning.problem import ENDED, Problem
-
-
-class EpisodeOverError(BayestomError):
-    """The step ended the episode, so there is nothing left to believe or plan."""
+from bayestom.planning.problem import Problem
+from bayestom.planning.process import ENDED, EpisodeOverError
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,8 +25,8 @@ import numpy as np
 
 from bayestom.core.errors import BayestomError, check_choice, check_count, check_probability
 from bayestom.inference.tables import Tables
+from bayestom.planning.process import ENDED, index_array
 
-ENDED = -1
 Built = TypeVar("Built")
 
 
@@ -98,10 +98,7 @@ class Problem:
             ("doubted", (places, actions), 0, 2),
             ("ledger_rollout", (ledgers,), -1, actions),
         ):
-            array = np.require(getattr(self, name), np.int32, ["C", "W"])
-            if array.shape != shape or array.min() < low or array.max() >= high:
-                raise BayestomError(f"{name} must have shape {shape} and values from {low} to {high - 1}.")
-            object.__setattr__(self, name, array)
+            object.__setattr__(self, name, index_array(name, getattr(self, name), shape, low, high))
         object.__setattr__(self, "reward", np.require(self.reward, float, ["C", "W"]))
         if self.reward.shape != (ledgers, actions, events, roles) or not np.isfinite(self.reward).all():
             raise BayestomError(f"reward must be finite, with shape {(ledgers, actions, events, roles)}.")

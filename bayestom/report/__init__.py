@@ -1,22 +1,5 @@
 """Tables, figures and pages. All drawing is here, and goes through `report.canvas`."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from bayestom.core.lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from bayestom.report.benchmark import benchmark_table, write_benchmark
-    from bayestom.report.dialogue import draw_belief
-    from bayestom.report.explanation_page import write_report
-    from bayestom.report.posteriors import calibration_plot
-    from bayestom.report.timeline import draw_timeline
-
-__all__ = [
-    "benchmark_table",
-    "calibration_plot",
-    "draw_belief",
-    "draw_timeline",
-    "write_benchmark",
-    "write_report",
-]
-__getattr__ = lazy_exports(__name__)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

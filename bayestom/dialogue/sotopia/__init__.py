@@ -5,14 +5,6 @@ episodes = [play(scenario, kind, cast) for scenario in read_scenarios(folder) fo
 compare(episodes)
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from bayestom.core.lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from bayestom.dialogue.policy import KINDS
-    from bayestom.dialogue.sotopia.episodes import Cast, compare, play
-    from bayestom.dialogue.sotopia.scenarios import read_scenarios
-
-__all__ = ["KINDS", "Cast", "compare", "play", "read_scenarios"]
-__getattr__ = lazy_exports(__name__)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

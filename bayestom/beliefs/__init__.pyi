@@ -1,0 +1,11 @@
+from .atoms import Atom as Atom
+from .atoms import Belief as Belief
+from .atoms import CommonKnowledge as CommonKnowledge
+from .atoms import compress as compress
+from .neural import NeuralReader as NeuralReader
+from .presets import PRESETS as PRESETS
+from .presets import Preset as Preset
+from .questions import Question as Question
+from .questions import Reply as Reply
+from .salience import Salience as Salience
+from .tracker import Tracker as Tracker

@@ -1,0 +1,10 @@
+from .intentions import propose_intentions as propose_intentions
+from .likelihood import Likelihood as Likelihood
+from .likelihood import StatedLikelihood as StatedLikelihood
+from .likelihood import TokenLikelihood as TokenLikelihood
+from .policy import Regimes as Regimes
+from .policy import theory_of_mind_section as theory_of_mind_section
+from .temperature import fit_temperature as fit_temperature
+from .tracker import IntentionTracker as IntentionTracker
+from .transcript import Turn as Turn
+from .transcript import read_transcript as read_transcript

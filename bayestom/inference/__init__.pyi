@@ -1,0 +1,11 @@
+from .batch import Marginals as Marginals
+from .batch import filter_episodes as filter_episodes
+from .batch import most_likely_path as most_likely_path
+from .batch import smooth_episodes as smooth_episodes
+from .filters import ExactFilter as ExactFilter
+from .filters import ParticleFilter as ParticleFilter
+from .model import Model as Model
+from .posterior import Posterior as Posterior
+from .posterior import update as update
+from .program import conditional_table as conditional_table
+from .tables import Tables as Tables

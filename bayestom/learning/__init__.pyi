@@ -1,0 +1,12 @@
+from .checkpoint import Run as Run
+from .checkpoint import load_policy as load_policy
+from .checkpoint import load_run as load_run
+from .promotion import Verdict as Verdict
+from .promotion import gate as gate
+from .results import SeedResults as SeedResults
+from .results import load_results as load_results
+from .sweeping import sweep as sweep
+from .training import train as train
+from .variants import SEEDS as SEEDS
+from .variants import VARIANTS as VARIANTS
+from .variants import Variant as Variant
