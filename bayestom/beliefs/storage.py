@@ -4,9 +4,9 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from bayestom.beliefs.events import Event, checked
-from bayestom.beliefs.minds import Settings
-from bayestom.beliefs.partners import Partner
-from bayestom.beliefs.presets import Preset
+from bayestom.beliefs.mind.filtered_story import Settings
+from bayestom.beliefs.mind.partners import Partner
+from bayestom.beliefs.mind.presets import Preset
 from bayestom.core.errors import BayestomError, check_count, check_probability
 from bayestom.core.files import PathLike, check_format, read_json, to_json, write_text
 

@@ -5,22 +5,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-from bayestom.beliefs import storage, summaries
-from bayestom.beliefs.answers import answer
-from bayestom.beliefs.atoms import Belief, CommonKnowledge, repeats
-from bayestom.beliefs.choices import among
+from bayestom.beliefs import storage
 from bayestom.beliefs.events import CONTENTS, LOCATION, Event, checked
-from bayestom.beliefs.groups import Group
-from bayestom.beliefs.minds import Minds, Settings
-from bayestom.beliefs.partners import ByLabel, partner_from
-from bayestom.beliefs.presets import Preset, preset_of
-from bayestom.beliefs.questions import Question, Reply
+from bayestom.beliefs.mind.atoms import Belief, CommonKnowledge, repeats
+from bayestom.beliefs.mind.filtered_story import FilteredStory, Settings
+from bayestom.beliefs.mind.partners import ByLabel, partner_from
+from bayestom.beliefs.mind.presets import Preset, preset_of
+from bayestom.beliefs.queries import summaries
+from bayestom.beliefs.queries.answers import answer
+from bayestom.beliefs.queries.choices import among
+from bayestom.beliefs.queries.groups import Group
+from bayestom.beliefs.queries.questions import Question, Reply
+from bayestom.beliefs.queries.salience import Recalled, Salience, rank, use_key
+from bayestom.beliefs.queries.supposing import futures, supposed
 from bayestom.beliefs.reading.asking import parse_question
 from bayestom.beliefs.reading.cast import Cast
 from bayestom.beliefs.reading.reader import Reader, read_opening
-from bayestom.beliefs.salience import Recalled, Salience, rank, use_key
-from bayestom.beliefs.steps import UNKNOWN, Topic
-from bayestom.beliefs.supposing import futures, supposed
+from bayestom.beliefs.story.steps import UNKNOWN, Topic
 from bayestom.core.errors import BayestomError, TooLargeError, check_choice, check_count, check_probability
 from bayestom.core.files import PathLike, check_free
 from bayestom.inference.posterior import Posterior
@@ -65,7 +66,7 @@ class Tracker:
         self._unread: list[str] = []
         self._uses = Counter[tuple[str, str, str]]()
         self._cast = Cast(self._me)
-        self._cached: Minds | None = None
+        self._cached: FilteredStory | None = None
 
     def __copy__(self) -> Self:
         """A tracker that goes on from the same story, independently."""
@@ -90,10 +91,10 @@ class Tracker:
 
     @property
     def people(self) -> tuple[str, ...]:
-        return tuple(self._minds.history.people) if self._events else ()
+        return tuple(self._story.history.people) if self._events else ()
 
     @property
-    def _minds(self) -> Minds:
+    def _story(self) -> FilteredStory:
         if not self._events:
             hint = (
                 f" None of its sentences could be read, such as {self._unread[0]!r:.100}."
@@ -102,7 +103,7 @@ class Tracker:
             )
             raise BayestomError(f"the story has no events yet.{hint}")
         if self._cached is None:
-            self._cached = Minds(self.events, self._settings)
+            self._cached = FilteredStory(self.events, self._settings)
         return self._cached
 
     def read(self, text: str) -> list[Event]:
@@ -161,9 +162,9 @@ class Tracker:
         return self._with_unread(reply)
 
     def _understand(self, question: str | Question) -> tuple[Question, list[str]]:
-        minds = self._minds
+        story = self._story
         if not isinstance(question, Question):
-            return parse_question(question, self._cast, minds)
+            return parse_question(question, self._cast, story)
         cast = self._cast.copy()
         instead = {
             time: [cast.learn(checked(e)) for e in (other if isinstance(other, Sequence) else [other])]
@@ -180,8 +181,8 @@ class Tracker:
 
     def _answer(self, question: Question) -> Reply:
         if not (question.without or question.instead or question.then):
-            return answer(self._minds, question)
-        reply = answer(Minds(supposed(self._events, question), self._settings), question)
+            return answer(self._story, question)
+        reply = answer(FilteredStory(supposed(self._events, question), self._settings), question)
         return replace(reply, explanation=f"In the story as supposed:\n{reply.explanation}")
 
     def _with_unread(self, reply: Reply) -> Reply:
@@ -227,13 +228,13 @@ class Tracker:
         return replies
 
     def _topic(self, thing: str, attribute: str, cast: Cast | None = None) -> Topic:
-        known = {topic.attribute for topic in self._minds.history.steps} | {LOCATION, CONTENTS, "state"}
+        known = {topic.attribute for topic in self._story.history.steps} | {LOCATION, CONTENTS, "state"}
         check_choice("attribute", attribute, sorted(known))
         return Topic((cast or self._cast).known_thing(thing), attribute)
 
     def _people(self, names: str | Sequence[str] | None) -> list[str]:
         if names is None:
-            return self._minds.history.people
+            return self._story.history.people
         if not names:
             raise BayestomError("name at least one person.")
         return [self._cast.known_person(name) for name in ([names] if isinstance(names, str) else names)]
@@ -243,15 +244,15 @@ class Tracker:
     ) -> Belief | CommonKnowledge:
         """The most probable belief of a chain, compressed: pruned, or common knowledge if it repeats and is."""
         topic, chain = self._topic(thing, attribute), tuple(self._people(holders))
-        common = self._minds.common_knowledge(topic, list(dict.fromkeys(chain))) if repeats(chain) else None
-        return common or self._minds.belief(topic, chain)
+        common = self._story.common_knowledge(topic, list(dict.fromkeys(chain))) if repeats(chain) else None
+        return common or self._story.belief(topic, chain)
 
     def false_beliefs(
         self, people: str | Sequence[str] | None = None, *, at_least: float = 0.5
     ) -> list[summaries.FalseBelief]:
         """The beliefs that are false with at least this probability, the surest first."""
         return summaries.false_beliefs(
-            self._minds, self._people(people), check_probability("at_least", at_least)
+            self._story, self._people(people), check_probability("at_least", at_least)
         )
 
     def recall(
@@ -263,8 +264,8 @@ class Tracker:
         weights: Salience | None = None,
     ) -> list[Recalled]:
         """The most salient beliefs. Recalling a belief, like asking about it, counts as a use."""
-        minds, agents = self._minds, self._people(people)
-        beliefs = (minds.belief(topic, [agent]) for topic in summaries.main_topics(minds) for agent in agents)
+        story, agents = self._story, self._people(people)
+        beliefs = (story.belief(topic, [agent]) for topic in summaries.main_topics(story) for agent in agents)
         held = (belief for belief in beliefs if belief.atom.value != UNKNOWN)
         count = check_count("count", count)
         recalled = rank(str(query), held, len(self._events) - 1, self._uses, weights or Salience())[:count]
@@ -273,15 +274,15 @@ class Tracker:
 
     def group(self, thing: str, people: Sequence[str] | None = None, attribute: str = LOCATION) -> Group:
         """The collective belief, conflicts, consensus and asymmetries among these people, or among all."""
-        minds, topic, members = (
-            self._minds,
+        story, topic, members = (
+            self._story,
             self._topic(thing, attribute),
             list(dict.fromkeys(self._people(people))),
         )
         if not members:
             raise BayestomError("the story has no people.")
-        beliefs = {agent: minds.distribution(topic, [agent]) for agent in members}
-        return Group(beliefs, minds.truth(topic), minds.common_knowledge(topic, members))
+        beliefs = {agent: story.distribution(topic, [agent]) for agent in members}
+        return Group(beliefs, story.truth(topic), story.common_knowledge(topic, members))
 
     def timeline(
         self, thing: str, chains: Sequence[str | Sequence[str]] | None = None, attribute: str = LOCATION
@@ -289,7 +290,7 @@ class Tracker:
         """Who believed what after each event, for `report.timeline.draw_timeline`. By default, twelve people."""
         topic = self._topic(thing, attribute)
         return summaries.timeline(
-            self._minds, topic, [tuple(self._people(chain)) for chain in chains or self.people[:12]]
+            self._story, topic, [tuple(self._people(chain)) for chain in chains or self.people[:12]]
         )
 
     def typed(self, question: str) -> Question:

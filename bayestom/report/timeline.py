@@ -5,8 +5,8 @@ from textwrap import shorten
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from bayestom.beliefs.steps import UNKNOWN
-from bayestom.beliefs.summaries import Timeline
+from bayestom.beliefs.queries.summaries import Timeline
+from bayestom.beliefs.story.steps import UNKNOWN
 from bayestom.core.errors import BayestomError
 from bayestom.core.files import PathLike
 from bayestom.report.canvas import COLOURS, canvas

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from bayestom.beliefs import Question, Tracker
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.rates import rates_of
+from bayestom.beliefs.mind.rates import rates_of
 
 AGENTS = [f"Agent{i}" for i in range(50)]
 ROOMS = ["kitchen", "garden", "attic", "cellar", "study"]

@@ -7,8 +7,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from bayestom.beliefs import Preset, Question, Tracker, filtering
+from bayestom.beliefs import Preset, Question, Tracker
 from bayestom.beliefs import events as ev
+from bayestom.beliefs.mind import filtering
 
 AGENTS, PLACES = ("Ann", "Bob", "Cy"), ("box", "bag", "tin")
 # Noisy enough that every branch of the model carries weight.
@@ -200,7 +201,7 @@ def test_particles_agree_with_enumeration_past_eight_speakers(monkeypatch):
 
 
 def test_a_right_of_way_posterior_moves_belief_in_a_partners_word():
-    from bayestom.beliefs.partners import ATTENTION, HONESTY
+    from bayestom.beliefs.mind.partners import ATTENTION, HONESTY
     from bayestom.rightofway import evaluate, policy
 
     agent, posteriors = policy("bayes", prior="published"), []

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bayestom import BayestomError
 from bayestom.beliefs import Atom, Belief, CommonKnowledge, Preset, Question, Salience, Tracker, compress
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.rates import rates_of
+from bayestom.beliefs.mind.rates import rates_of
 from bayestom.inference import Posterior
 
 SAMPLE = Path(__file__).parent.parent / "fixtures" / "tracker_v1.json"

@@ -4,15 +4,15 @@ import re
 from dataclasses import replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.minds import Minds
-from bayestom.beliefs.questions import Question
+from bayestom.beliefs.mind.filtered_story import FilteredStory
+from bayestom.beliefs.queries.questions import Question
+from bayestom.beliefs.queries.supposing import edited, last_like
 from bayestom.beliefs.reading.cast import Cast
 from bayestom.beliefs.reading.context import UnclearError
 from bayestom.beliefs.reading.question_forms import plainly
 from bayestom.beliefs.reading.question_kinds import main_question
 from bayestom.beliefs.reading.reader import Reader
 from bayestom.beliefs.reading.words import clean, key_of
-from bayestom.beliefs.supposing import edited, last_like
 from bayestom.core.errors import BayestomError, unknown
 
 MAX_QUESTION = 2_000
@@ -61,7 +61,7 @@ def _described(clause: str, main: str, cast: Cast) -> list[tuple[ev.Event, bool]
     return [(replace(event, text=f"(supposed) {clause}"), denied) for event, denied in found]
 
 
-def parse_question(text: str, cast: Cast, minds: Minds) -> tuple[Question, list[str]]:
+def parse_question(text: str, cast: Cast, minds: FilteredStory) -> tuple[Question, list[str]]:
     """The typed question, and the alternatives that it offers, if any."""
     text, cast = " ".join(clean(text, "the question", MAX_QUESTION).split()), cast.copy()
     text = plainly(text)

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.minds import Minds
-from bayestom.beliefs.questions import Question
+from bayestom.beliefs.mind.filtered_story import FilteredStory
+from bayestom.beliefs.queries.questions import Question
 from bayestom.beliefs.reading import nouns, verbs
 from bayestom.beliefs.reading.cast import Cast
 from bayestom.beliefs.reading.question_words import AT_FIRST, DOES, LOOKS, THINKS, WANTS, WRONG, Parts, scan
 from bayestom.beliefs.reading.words import key_of
-from bayestom.beliefs.steps import NOTHING, UNKNOWN, Kind, Topic
+from bayestom.beliefs.story.steps import NOTHING, UNKNOWN, Kind, Topic
 from bayestom.core.errors import BayestomError
 
 _WH = ("where", "what", "which", "who", "when", "why", "how")
@@ -96,7 +96,7 @@ def _opening(parts: Parts) -> str | None:
     return None if first in (None, "how") else first if first in _WH else ""
 
 
-def _cast_roles(parts: Parts, wh: str, cast: Cast, minds: Minds) -> list[str]:
+def _cast_roles(parts: Parts, wh: str, cast: Cast, minds: FilteredStory) -> list[str]:
     """Leave only the believers in `parts.people`, outermost first, and return those who did something.
 
     A person who is looked for becomes the question's thing.
@@ -115,7 +115,7 @@ def _cast_roles(parts: Parts, wh: str, cast: Cast, minds: Minds) -> list[str]:
     return [name for name, _ in doers]
 
 
-def _topic(parts: Parts, wh: str, cast: Cast, minds: Minds) -> tuple[str | None, str, list[str]]:
+def _topic(parts: Parts, wh: str, cast: Cast, minds: FilteredStory) -> tuple[str | None, str, list[str]]:
     """The thing asked about, its attribute, and the values that the question names."""
     things, topics = list(dict.fromkeys(parts.things)), minds.history.steps
     if parts.has(("empty",)) and things and not wh:
@@ -145,7 +145,7 @@ def _topic(parts: Parts, wh: str, cast: Cast, minds: Minds) -> tuple[str | None,
     return thing, _attribute(thing, values, parts, minds, wh), values
 
 
-def main_question(text: str, cast: Cast, minds: Minds) -> tuple[Question, list[str]]:
+def main_question(text: str, cast: Cast, minds: FilteredStory) -> tuple[Question, list[str]]:
     """The typed question, and the alternatives that it offers."""
     described = (
         steps
@@ -187,7 +187,7 @@ def main_question(text: str, cast: Cast, minds: Minds) -> tuple[Question, list[s
     ), options
 
 
-def _main_thing(cast: Cast, minds: Minds) -> str | None:
+def _main_thing(cast: Cast, minds: FilteredStory) -> str | None:
     """What a question is about when it does not say: the last thing labelled, spoken of, moved or changed."""
     described = None
     for event in reversed(minds.events):
@@ -205,7 +205,7 @@ def _main_thing(cast: Cast, minds: Minds) -> str | None:
     return described
 
 
-def _attribute(thing: str | None, values: list[str], parts: Parts, minds: Minds, wh: str) -> str:
+def _attribute(thing: str | None, values: list[str], parts: Parts, minds: FilteredStory, wh: str) -> str:
     steps = minds.history.steps
     others = [topic for topic in steps if topic.thing == thing and topic.attribute != ev.LOCATION]
     for topic in others:
@@ -230,7 +230,7 @@ def _attribute(thing: str | None, values: list[str], parts: Parts, minds: Minds,
     return ev.LOCATION
 
 
-def _in_time(question: Question, parts: Parts, doers: list[str], minds: Minds) -> Question:
+def _in_time(question: Question, parts: Parts, doers: list[str], minds: FilteredStory) -> Question:
     """ "Where did Anne put it?" and "What did she think at first?" ask about an earlier moment."""
     topic = Topic(str(question.thing), question.attribute)
     steps = minds.history.steps.get(topic, [])

@@ -6,7 +6,7 @@ from bayestom.beliefs.reading.claims import believe, current
 from bayestom.beliefs.reading.clauses import Clause, is_happening, predicates
 from bayestom.beliefs.reading.context import Context, UnclearError
 from bayestom.beliefs.reading.witnessing import bystanders, witness
-from bayestom.beliefs.steps import UNKNOWN
+from bayestom.beliefs.story.steps import UNKNOWN
 
 
 def _trust(context: Context, clause: Clause, agents: list[str]) -> bool:

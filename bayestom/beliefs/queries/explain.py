@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from bayestom.beliefs.filtering import TopicFilter
-from bayestom.beliefs.minds import Minds
-from bayestom.beliefs.steps import UNKNOWN, Access, Kind, Standing, Step
+from bayestom.beliefs.mind.filtered_story import FilteredStory
+from bayestom.beliefs.mind.filtering import TopicFilter
+from bayestom.beliefs.story.steps import UNKNOWN, Access, Kind, Standing, Step
 
 MAX_LINES = 12
 _SIGHT = {
@@ -55,7 +55,7 @@ def _part(step: Step, agent: str, onlookers: Sequence[str], topic_filter: TopicF
 
 
 def explain_belief(
-    minds: Minds, topic_filter: TopicFilter, chain: Sequence[str], probs: dict[str, float]
+    story: FilteredStory, topic_filter: TopicFilter, chain: Sequence[str], probs: dict[str, float]
 ) -> tuple[str, list[int]]:
     """The explanation, and the indices of its events."""
     value = max(probs, key=probs.__getitem__)
@@ -66,13 +66,13 @@ def explain_belief(
     ]
     shown = steps[-MAX_LINES:]
     if len(steps) > MAX_LINES:
-        source = minds.source(topic_filter.topic, chain, value)
+        source = story.source(topic_filter.topic, chain, value)
         if source is not None and source.time < shown[0].time:
             shown[0] = source
     lines = [f"({len(steps) - len(shown):,} other events are not listed.)"] if len(steps) > len(shown) else []
     for step in shown:
         parts = dict.fromkeys(_part(step, agent, chain[:i], topic_filter) for i, agent in enumerate(chain))
-        lines.append(f"[{step.time}] {minds.events[step.time]} -> {'; '.join(parts)}.")
+        lines.append(f"[{step.time}] {story.events[step.time]} -> {'; '.join(parts)}.")
     thing, attribute = topic_filter.topic
     outcome = "is not known" if value == UNKNOWN else f"is {value}"
     lines.append(f"So {chain_in_words(chain)}: the {attribute} of {thing} {outcome} ({probs[value]:.2f}).")
@@ -84,5 +84,5 @@ def explain_belief(
     return "\n".join(lines), list(dict.fromkeys(step.time for step in shown))
 
 
-def quote(minds: Minds, steps: Sequence[Step]) -> str:
-    return "\n".join(f"[{step.time}] {minds.events[step.time]}" for step in steps[-MAX_LINES:])
+def quote(story: FilteredStory, steps: Sequence[Step]) -> str:
+    return "\n".join(f"[{step.time}] {story.events[step.time]}" for step in steps[-MAX_LINES:])

@@ -27,13 +27,13 @@ def _full_names(rooms: set[str]) -> dict[str, str]:
     return {room: others[0] if len(others) == 1 else room for room, others in pairs}
 
 
-class Staging:
+class Layout:
     """The result of that pass.
 
     Attributes:
         people: Everyone in the story, in order of appearance.
         rooms: Each room's full name, by the name used.
-        starts: For those who were on stage from the start, their room and whether we are told so.
+        starts: For those who were there from the start, their room and whether we are told so.
         homes: The room of each container, until it is moved.
         arrivals: For each event that brings someone somewhere unnamed, that room.
     """

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import Any, NamedTuple
 
-from bayestom.beliefs.atoms import Belief
+from bayestom.beliefs.mind.atoms import Belief
 from bayestom.beliefs.reading.words import key_of, stem
 from bayestom.core.errors import BayestomError
 

@@ -5,8 +5,8 @@ from itertools import combinations, permutations
 from math import prod
 from typing import NamedTuple
 
-from bayestom.beliefs.atoms import CommonKnowledge
-from bayestom.beliefs.steps import UNKNOWN
+from bayestom.beliefs.mind.atoms import CommonKnowledge
+from bayestom.beliefs.story.steps import UNKNOWN
 
 
 class Pair(NamedTuple):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bayestom.beliefs.questions import Reply
+from bayestom.beliefs.queries.questions import Reply
 from bayestom.beliefs.reading.words import key_of
-from bayestom.beliefs.steps import UNKNOWN
+from bayestom.beliefs.story.steps import UNKNOWN
 from bayestom.core.errors import BayestomError
 
 MAX_CHOICES = 200

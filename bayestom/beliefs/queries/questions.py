@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bayestom.beliefs.events import LOCATION, Event
+from bayestom.beliefs.mind.filtered_story import MAX_ORDER
 from bayestom.core.errors import BayestomError, check_choice
 from bayestom.inference.posterior import Posterior
-
-MAX_ORDER = 50
 
 # For each kind: the fewest holders that it needs, and whether it needs a thing.
 KINDS = {

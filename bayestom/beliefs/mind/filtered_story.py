@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, permutations
 
-from bayestom.beliefs.atoms import Atom, Belief, CommonKnowledge, nested, prune, repeats, shared
 from bayestom.beliefs.events import Event
-from bayestom.beliefs.filtering import TopicFilter
-from bayestom.beliefs.history import History
-from bayestom.beliefs.moves import CHANGED, Sight
-from bayestom.beliefs.partners import Partner
-from bayestom.beliefs.presets import Preset
-from bayestom.beliefs.questions import MAX_ORDER
-from bayestom.beliefs.sights import Feeling
-from bayestom.beliefs.steps import UNKNOWN, Kind, Step, Topic
+from bayestom.beliefs.mind.atoms import Atom, Belief, CommonKnowledge, nested, prune, repeats, shared
+from bayestom.beliefs.mind.filtering import TopicFilter
+from bayestom.beliefs.mind.moves import CHANGED, Sight
+from bayestom.beliefs.mind.partners import Partner
+from bayestom.beliefs.mind.presets import Preset
+from bayestom.beliefs.story.history import History
+from bayestom.beliefs.story.sights import Feeling
+from bayestom.beliefs.story.steps import UNKNOWN, Kind, Step, Topic
 from bayestom.core.errors import check_count
 
+MAX_ORDER = 50
 MAX_PARTICLES = 100_000
 _BY_TRAIT = {"honest": 0.99, "liar": 0.05}
 
@@ -41,7 +41,7 @@ def without_repeats(holders: Sequence[str]) -> tuple[str, ...]:
     return tuple(holder for holder, _ in groupby(holders))
 
 
-class Minds:
+class FilteredStory:
     """The truth and everyone's view of it."""
 
     def __init__(self, events: Sequence[Event], settings: Settings) -> None:

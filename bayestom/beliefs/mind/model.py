@@ -7,7 +7,7 @@ import numpy as np
 import numpyro
 import numpyro.distributions as dist
 
-from bayestom.beliefs.steps import Access, Standing
+from bayestom.beliefs.story.steps import Access, Standing
 from bayestom.inference import conditional_table
 
 FLAG = (False, True)

@@ -1,13 +1,13 @@
-"""Plays a story's events on the stage, and files what each one means under the topics that it touches."""
+"""Plays a story's events in the world, and files what each one means under the topics that it touches."""
 
 from collections.abc import Sequence
 from itertools import takewhile
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.events import CONTENTS, LOCATION
-from bayestom.beliefs.sights import Feeling, Sights
-from bayestom.beliefs.staging import AWAY, is_named
-from bayestom.beliefs.steps import UNKNOWN, Access, Audience, Kind, Standing, Step, Topic
+from bayestom.beliefs.story.layout import AWAY, is_named
+from bayestom.beliefs.story.sights import Feeling, Sights
+from bayestom.beliefs.story.steps import UNKNOWN, Access, Audience, Kind, Standing, Step, Topic
 
 
 class History(Sights):
@@ -31,39 +31,39 @@ class History(Sights):
         self.steps = dict(self.steps)
 
     def _enter(self, event: ev.Enter) -> None:
-        stage, agent, room = self._stage, event.agent, self._staging.arrivals[self._time]
-        old = stage.where.get(agent, AWAY)
-        seen_off = stage.audience(old).room if old != room else {}
-        if not (event.already and old == room and stage.audience(room).access(agent) is Access.DISTRACTED):
-            stage.go(agent, room, self._time)
+        world, agent, room = self._world, event.agent, self._layout.arrivals[self._time]
+        old = world.where.get(agent, AWAY)
+        seen_off = world.audience(old).room if old != room else {}
+        if not (event.already and old == room and world.audience(room).access(agent) is Access.DISTRACTED):
+            world.go(agent, room, self._time)
         if is_named(room) or Topic(agent, LOCATION) in self.truth:
-            audience = stage.audience(room, agent)
+            audience = world.audience(room, agent)
             audience.room = {**seen_off, **audience.room} if seen_off else audience.room
             self._show(agent, LOCATION, room if is_named(room) else "here", audience, agent, changed=True)
         if old != room:
             self._survey(room, None)
 
     def _leave(self, event: ev.Leave) -> None:
-        room = self._stage.where.get(event.agent, AWAY)
+        room = self._world.where.get(event.agent, AWAY)
         if room:
-            audience = self._stage.audience(room, event.agent)
+            audience = self._world.audience(room, event.agent)
             self._show(event.agent, LOCATION, "away", audience, event.agent, changed=True)
-            self._stage.go(event.agent, AWAY, self._time)
+            self._world.go(event.agent, AWAY, self._time)
 
     def _attend(self, event: ev.Attend) -> None:
-        self._stage.attend(event.agent, Access.PRESENT if event.attending else Access.DISTRACTED)
+        self._world.attend(event.agent, Access.PRESENT if event.attending else Access.DISTRACTED)
         if not event.attending:
-            self._stage.watching.pop(event.agent, None)
-            self._stage.lapsed[event.agent] = self._time
+            self._world.watching.pop(event.agent, None)
+            self._world.lapsed[event.agent] = self._time
 
     def _watch(self, event: ev.Watch) -> None:
-        stage, agent = self._stage, event.agent
-        scene = stage.room_of(self._last_change.thing) if self._last_change else stage.where.get(agent)
-        if not event.secretly and stage.where.get(agent) == scene:
-            stage.attend(agent)
+        world, agent = self._world, event.agent
+        scene = world.room_of(self._last_change.thing) if self._last_change else world.where.get(agent)
+        if not event.secretly and world.where.get(agent) == scene:
+            world.attend(agent)
             return
-        stage.attend(agent, Access.DISTRACTED)
-        stage.watching.setdefault(agent, frozenset())
+        world.attend(agent, Access.DISTRACTED)
+        world.watching.setdefault(agent, frozenset())
 
     def _topics_of(self, thing: str | None) -> list[Topic]:
         if thing is None:
@@ -122,7 +122,7 @@ class History(Sights):
         def updated(aware: frozenset[str]) -> frozenset[str]:
             return aware | {event.agent} if event.noticed else aware - {event.agent}
 
-        watching = self._stage.watching
+        watching = self._world.watching
         if event.watcher in watching:
             watching[event.watcher] = updated(watching[event.watcher])
         changes = (s for topic in self._topics_of(None) for s in reversed(self.steps[topic]) if s.changed)
@@ -141,15 +141,15 @@ class History(Sights):
             )
 
     def _tell(self, event: ev.Tell) -> None:
-        stage, speaker = self._stage, event.speaker
-        room = stage.where.get(speaker, AWAY)
-        if event.private or any(stage.where.get(agent) != room for agent in event.listeners):
+        world, speaker = self._world, event.speaker
+        room = world.where.get(speaker, AWAY)
+        if event.private or any(world.where.get(agent) != room for agent in event.listeners):
             audience = Audience({})
         else:
-            stage.attend(speaker)
-            audience = stage.audience(room, sense="deaf")
+            world.attend(speaker)
+            audience = world.audience(room, sense="deaf")
         hearing = (a for a in event.listeners if event.private or "deaf" not in self.traits.get(a, ()))
-        stage.show_to(audience, [speaker, *hearing])
+        world.show_to(audience, [speaker, *hearing])
         claims = [(Topic(event.thing, event.attribute), event.value)]
         if event.attribute in (LOCATION, CONTENTS):
             claims.append(
@@ -190,7 +190,7 @@ class History(Sights):
         thing = event.thing or wanted or (once_here[0] if len(once_here) == 1 else None)
         wishes.append((self._time, event))
         if thing:
-            audience = self._stage.audience(self._reach(agent, event.place), agent)
+            audience = self._world.audience(self._reach(agent, event.place), agent)
             self.steps[Topic(thing, LOCATION)].append(
                 Step(self._time, Kind.SEARCH, event.place, audience, agent)
             )

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.beliefs.partners import Partner
-from bayestom.beliefs.presets import Preset
-from bayestom.beliefs.rates import rates_of
-from bayestom.beliefs.steps import Access, Kind, Step
+from bayestom.beliefs.mind.partners import Partner
+from bayestom.beliefs.mind.presets import Preset
+from bayestom.beliefs.mind.rates import rates_of
+from bayestom.beliefs.story.steps import Access, Kind, Step
 
 NONE, SAME, OTHER = range(3)  # an agent's belief, beside the step's value
 MISSED, KEPT, CHANGED = range(3)  # what the step does to that belief

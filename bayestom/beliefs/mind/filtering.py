@@ -12,10 +12,10 @@ from functools import cached_property
 
 import numpy as np
 
-from bayestom.beliefs.moves import CHANGED, KEPT, MISSED, Move, Mover, Sight
-from bayestom.beliefs.partners import Partner
-from bayestom.beliefs.presets import Preset
-from bayestom.beliefs.steps import UNKNOWN, Kind, Step, Topic
+from bayestom.beliefs.mind.moves import CHANGED, KEPT, MISSED, Move, Mover, Sight
+from bayestom.beliefs.mind.partners import Partner
+from bayestom.beliefs.mind.presets import Preset
+from bayestom.beliefs.story.steps import UNKNOWN, Kind, Step, Topic
 from bayestom.core.errors import ImpossibleObservationError, TooLargeError
 from bayestom.inference.filters import effective_size, systematic_resample
 from bayestom.inference.posterior import Posterior, log, update

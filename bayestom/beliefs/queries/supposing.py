@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.questions import Question
+from bayestom.beliefs.queries.questions import Question
 from bayestom.core.errors import BayestomError, TooLargeError, check_count
 
 MAX_UNCERTAIN = 8

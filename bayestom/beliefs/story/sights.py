@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.events import CONTENTS, LOCATION
-from bayestom.beliefs.stage import Stage
-from bayestom.beliefs.staging import AWAY, Staging
-from bayestom.beliefs.steps import NOTHING, Access, Audience, Hearer, Kind, Standing, Step, Topic
+from bayestom.beliefs.story.layout import AWAY, Layout
+from bayestom.beliefs.story.steps import NOTHING, Access, Audience, Hearer, Kind, Standing, Step, Topic
+from bayestom.beliefs.story.world import World
 
 
 class Feeling(NamedTuple):
@@ -21,9 +21,9 @@ class Sights:
 
     def __init__(self, events: Sequence[ev.Event], open_containers: bool) -> None:
         self.events, self._all_open, self._time = events, open_containers, 0
-        self._staging = Staging(events)
-        self._stage = Stage(self._staging)
-        self.people, self.traits = list(self._staging.people), self._stage.traits
+        self._layout = Layout(events)
+        self._world = World(self._layout)
+        self.people, self.traits = list(self._layout.people), self._world.traits
         self.steps: dict[Topic, list[Step]] = defaultdict(list)
         self.truth: dict[Topic, str] = {}
         self.wishes: dict[str, list[tuple[int, ev.Event]]] = defaultdict(list)
@@ -57,47 +57,47 @@ class Sights:
 
     def _onlookers(self, event: ev.Place | ev.Change, room: str, hidden: bool = False) -> Audience:
         cap = Access.BLIND if hidden else Access.DISTRACTED if event.secretly else Access.PRESENT
-        audience = self._stage.audience(room, event.by, *event.seen_by, cap=cap)
+        audience = self._world.audience(room, event.by, *event.seen_by, cap=cap)
         audience.others = Access.BLIND if hidden else Access.ABSENT
         for agent in event.seen_by:
-            if event.secretly or self._stage.where.get(agent) != room:
+            if event.secretly or self._world.where.get(agent) != room:
                 audience.covert[agent] = frozenset(event.seen_by)
         audience.stated.update(dict.fromkeys(event.unseen_by, Access.BLIND))
         return audience
 
     def _reach(self, agent: str | None, place: str) -> str:
         """Bring someone to a place that they handle, and return its room."""
-        room = self._stage.room_of(place)
+        room = self._world.room_of(place)
         if agent and room:
-            self._stage.go(agent, room, self._time)
-        return room or self._stage.where.get(agent or "", AWAY)
+            self._world.go(agent, room, self._time)
+        return room or self._world.where.get(agent or "", AWAY)
 
     def _place(self, event: ev.Place) -> None:
-        stage, thing, place = self._stage, event.thing, event.place
-        if self._staging.is_furniture(event) and thing not in stage.inside:
+        world, thing, place = self._world, event.thing, event.place
+        if self._layout.is_furniture(event) and thing not in world.inside:
             if thing != place:
-                self._show(thing, LOCATION, place, stage.audience(self._staging.rooms[place]), changed=True)
+                self._show(thing, LOCATION, place, world.audience(self._layout.rooms[place]), changed=True)
             return
-        source = self._reach(event.by, thing) if thing in stage.inside else AWAY
-        left_behind = self._onlookers(event, source) if source and source != stage.room_of(place) else None
+        source = self._reach(event.by, thing) if thing in world.inside else AWAY
+        left_behind = self._onlookers(event, source) if source and source != world.room_of(place) else None
         room = (
-            stage.room_of(place) or source if place in self._staging.people else self._reach(event.by, place)
+            world.room_of(place) or source if place in self._layout.people else self._reach(event.by, place)
         )
         concealed = self._lids.get(place) == "closed" or self._labelled.get(place, thing) != thing
-        hidden = event.by is None and concealed and not self._sees_into(place) and thing not in stage.inside
+        hidden = event.by is None and concealed and not self._sees_into(place) and thing not in world.inside
         audience = self._onlookers(event, room, hidden)
         if left_behind is not None:
             audience.room = {**left_behind.room, **audience.room}
-        if place in self._staging.people and event.by and not event.secretly:
-            stage.show_to(audience, [place])
-        old = stage.put(thing, place)
+        if place in self._layout.people and event.by and not event.secretly:
+            world.show_to(audience, [place])
+        old = world.put(thing, place)
         self._once_held[place][thing] = None
         self._exposed.pop(thing, None)
         if event.exposed:
             self._exposed[thing] = None
         if old is not None and old != place:
             self._show(
-                old, CONTENTS, next(reversed(stage.held[old]), NOTHING), audience, event.by, changed=True
+                old, CONTENTS, next(reversed(world.held[old]), NOTHING), audience, event.by, changed=True
             )
         self._show(place, CONTENTS, thing, audience, event.by, changed=True)
         self._note_change(Topic(thing, LOCATION), event.by)
@@ -123,13 +123,13 @@ class Sights:
             self._lids[event.container] = event.state
         if event.state in ("open", "transparent"):
             ways.add(event.state)
-            self._reveal(event.container, self._stage.audience(self._stage.room_of(event.container)))
+            self._reveal(event.container, self._world.audience(self._world.room_of(event.container)))
         else:
             ways.discard("open" if event.state == "closed" else "transparent")
 
     def _reveal(self, container: str, audience: Audience) -> None:
         """Show what is in a container, and so what is no longer there."""
-        held = self._stage.held[container]
+        held = self._world.held[container]
         for thing in self._once_held[container]:
             self._show(thing, LOCATION, container, audience, denied=thing not in held)
         if self._once_held[container]:
@@ -137,7 +137,7 @@ class Sights:
 
     def _label(self, event: ev.Label) -> None:
         self._labels[event.container] = event.says
-        self._read(event.container, self._stage.audience(self._stage.room_of(event.container)))
+        self._read(event.container, self._world.audience(self._world.room_of(event.container)))
 
     def _read(self, container: str, audience: Audience) -> None:
         topic = Topic(container, CONTENTS)
@@ -151,34 +151,34 @@ class Sights:
 
     def _survey(self, room: str, looker: str | None) -> None:
         """What those in a room can see of it; things in the open are easily missed unless someone looks."""
-        stage = self._stage
-        audience = stage.audience(room, looker)
-        for container in (name for name in self._labels if stage.room_of(name) == room):
+        world = self._world
+        audience = world.audience(room, looker)
+        for container in (name for name in self._labels if world.room_of(name) == room):
             self._read(container, audience)
         if self._all_open:
-            for thing, place in stage.inside.items():
-                if stage.room_of(thing) == room and self._lids.get(place) != "closed":
+            for thing, place in world.inside.items():
+                if world.room_of(thing) == room and self._lids.get(place) != "closed":
                     self._show(thing, LOCATION, place, audience)
             return
         for container, ways in self._see_into.items():
-            if ways and stage.room_of(container) == room:
+            if ways and world.room_of(container) == room:
                 self._reveal(container, audience)
-        in_the_open = [thing for thing in self._exposed if stage.room_of(thing) == room]
+        in_the_open = [thing for thing in self._exposed if world.room_of(thing) == room]
         if in_the_open and not looker:
-            audience = stage.audience(room, cap=Access.BLIND)
+            audience = world.audience(room, cap=Access.BLIND)
             audience.stated[self.events[self._time].people()[0]] = Access.GLANCING
         for thing in in_the_open:
-            self._show(thing, LOCATION, stage.inside[thing], audience)
+            self._show(thing, LOCATION, world.inside[thing], audience)
 
     def _see(self, event: ev.See) -> None:
-        stage, agent, thing = self._stage, event.agent, event.thing
+        world, agent, thing = self._world, event.agent, event.thing
         if thing is None:
-            stage.attend(agent)
-            if room := stage.where.get(agent):
+            world.attend(agent)
+            if room := world.where.get(agent):
                 self._survey(room, agent)
             return
         room = self._reach(agent if event.inside else None, thing)
-        audience = stage.audience(room, cap=Access.BLIND if event.secretly else Access.PRESENT)
+        audience = world.audience(room, cap=Access.BLIND if event.secretly else Access.PRESENT)
         if event.inside and not event.secretly:  # the others see that someone looks, and hardly what is there
             audience.stated.update(
                 (a, max(seen, Access.GLANCING))
@@ -191,11 +191,11 @@ class Sights:
             if isinstance(previous, ev.See) and previous.thing == thing and previous.text == event.text != ""
             else []
         )
-        stage.show_to(audience, [agent, *together])
-        if stage.where.get(agent) != room:
+        world.show_to(audience, [agent, *together])
+        if world.where.get(agent) != room:
             audience.covert[agent] = frozenset([agent, *together])
         if thing in self._labels:
-            self._read(thing, stage.audience(room, agent))
+            self._read(thing, world.audience(room, agent))
         if event.inside or self._see_into.get(thing):
             self._reveal(thing, audience)
         if event.inside:
@@ -203,23 +203,23 @@ class Sights:
         for attribute in (LOCATION, "state"):
             if not event.inside and (value := self.truth.get(Topic(thing, attribute))):
                 self._show(thing, attribute, value, audience)
-                if thing in stage.inside and attribute == LOCATION:
+                if thing in world.inside and attribute == LOCATION:
                     self._show(value, CONTENTS, thing, audience)
 
     def _standing(
         self, agent: str, speaker: str | None, topic: Topic, onlookers: tuple[str, ...]
     ) -> Standing:
         for step in reversed(self.steps.get(topic, ())):
-            if speaker and step.time < self._stage.lapsed.get(agent, -1):
+            if speaker and step.time < self._world.lapsed.get(agent, -1):
                 break
             if step.kind is Kind.SHOW and not step.denied and step.audience.in_view(agent, onlookers):
                 return Standing.EYEWITNESS
             if step.changed and speaker:
                 break
-        room = self._stage.room_of(topic.thing)
-        if speaker and room and self._stage.where.get(agent) != room:
-            there = self._stage.last_there(agent, room)
-            if there >= 0 and there > self._stage.last_there(speaker, room):
+        room = self._world.room_of(topic.thing)
+        if speaker and room and self._world.where.get(agent) != room:
+            there = self._world.last_there(agent, room)
+            if there >= 0 and there > self._world.last_there(speaker, room):
                 return Standing.FRESHER
         return Standing.STALER
 

@@ -13,12 +13,12 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.choices import IGNORANCE, check_choices
-from bayestom.beliefs.entailment import DEFAULT_MODEL, Entailment
-from bayestom.beliefs.questions import Question, Reply
+from bayestom.beliefs.neural.entailment import DEFAULT_MODEL, Entailment
+from bayestom.beliefs.queries.choices import IGNORANCE, check_choices
+from bayestom.beliefs.queries.questions import Question, Reply
 from bayestom.beliefs.reading import verbs
 from bayestom.beliefs.reading.words import FUNCTION_WORDS, clean, sentences, stem
-from bayestom.beliefs.steps import UNKNOWN
+from bayestom.beliefs.story.steps import UNKNOWN
 from bayestom.beliefs.tracker import Tracker
 from bayestom.core.errors import BayestomError, TooLargeError
 from bayestom.core.files import PathLike

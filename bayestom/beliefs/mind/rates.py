@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.beliefs.presets import Preset
+from bayestom.beliefs.mind.presets import Preset
 from bayestom.core.errors import BayestomError
 from bayestom.core.files import cache_folder, check_format, read_json, write_json
 
@@ -43,7 +43,7 @@ def _digest(text: str) -> str:
 def rates_of(preset: Preset) -> Rates:
     """The tables for these parameters. A cached file that is damaged or cannot be written is passed over."""
     params = {name: float(value) for name, value in asdict(preset).items()}
-    source = resources.files("bayestom.beliefs").joinpath("model.py").read_text(encoding="utf-8")
+    source = resources.files("bayestom.beliefs.mind").joinpath("model.py").read_text(encoding="utf-8")
     path = cache_folder() / "beliefs" / f"{_digest(source + json.dumps(params))}.json"
     with suppress(BayestomError, KeyError):
         stored = read_json(path, max_bytes=100_000)
@@ -51,7 +51,7 @@ def rates_of(preset: Preset) -> Rates:
         if stored["digest"] == _digest(json.dumps(stored["tables"])):
             return Rates(**{name: np.array(table) for name, table in stored["tables"].items()})
 
-    from bayestom.beliefs.model import tabulate
+    from bayestom.beliefs.mind.model import tabulate
 
     tables = tabulate(params)
     lists = {name: table.tolist() for name, table in tables.items()}

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from bayestom.beliefs.atoms import Belief
 from bayestom.beliefs.events import CONTENTS, LOCATION
-from bayestom.beliefs.minds import Minds
-from bayestom.beliefs.steps import UNKNOWN, Kind, Topic
+from bayestom.beliefs.mind.atoms import Belief
+from bayestom.beliefs.mind.filtered_story import FilteredStory
+from bayestom.beliefs.story.steps import UNKNOWN, Kind, Topic
 
 MAX_MOMENTS = 40
 
@@ -40,34 +40,34 @@ class Timeline(NamedTuple):
     beliefs: dict[tuple[str, ...], list[dict[str, float]]]
 
 
-def main_topics(minds: Minds) -> Iterator[Topic]:
+def main_topics(story: FilteredStory) -> Iterator[Topic]:
     """The topics, less people's whereabouts and the contents that only mirror a thing's place."""
-    people = set(minds.history.people)
-    for topic, steps in minds.history.steps.items():
+    people = set(story.history.people)
+    for topic, steps in story.history.steps.items():
         if topic.attribute == CONTENTS and not any(step.kind is Kind.LABEL for step in steps):
             continue
         if not (topic.attribute == LOCATION and topic.thing in people):
             yield topic
 
 
-def false_beliefs(minds: Minds, agents: Sequence[str], at_least: float) -> list[FalseBelief]:
+def false_beliefs(story: FilteredStory, agents: Sequence[str], at_least: float) -> list[FalseBelief]:
     found = []
-    for topic in main_topics(minds):
-        truth = minds.truth(topic)
+    for topic in main_topics(story):
+        truth = story.truth(topic)
         for agent in agents if truth != UNKNOWN else ():
-            probs = minds.distribution(topic, [agent])
+            probs = story.distribution(topic, [agent])
             chance = sum(p for value, p in probs.items() if value not in (truth, UNKNOWN))
             if chance >= at_least and chance > 0:
-                found.append(FalseBelief(minds.belief(topic, [agent]), truth, chance))
+                found.append(FalseBelief(story.belief(topic, [agent]), truth, chance))
     return sorted(found, key=lambda item: -item.probability)
 
 
-def timeline(minds: Minds, topic: Topic, chains: Sequence[tuple[str, ...]]) -> Timeline:
+def timeline(story: FilteredStory, topic: Topic, chains: Sequence[tuple[str, ...]]) -> Timeline:
     """The last `MAX_MOMENTS` moments: the topic's steps, and the comings and goings of those drawn."""
-    moments = {step.time for step in minds.history.steps.get(topic, ())}
+    moments = {step.time for step in story.history.steps.get(topic, ())}
     for agent in {agent for chain in chains for agent in chain}:
-        moments |= {step.time for step in minds.history.steps.get(Topic(agent, LOCATION), ())}
+        moments |= {step.time for step in story.history.steps.get(Topic(agent, LOCATION), ())}
     times = sorted(moments)[-MAX_MOMENTS:]
-    beliefs = {chain: [minds.distribution(topic, chain, time + 1) for time in times] for chain in chains}
-    truth = [minds.truth(topic, time + 1) for time in times]
-    return Timeline(*topic, times, [str(minds.events[time]) for time in times], truth, beliefs)
+    beliefs = {chain: [story.distribution(topic, chain, time + 1) for time in times] for chain in chains}
+    truth = [story.truth(topic, time + 1) for time in times]
+    return Timeline(*topic, times, [str(story.events[time]) for time in times], truth, beliefs)

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from bayestom.beliefs.staging import AWAY, Staging
-from bayestom.beliefs.steps import Access, Audience
+from bayestom.beliefs.story.layout import AWAY, Layout
+from bayestom.beliefs.story.steps import Access, Audience
 
 
-class Stage:
+class World:
     """The world as it is at one moment of the story.
 
     Attributes:
@@ -18,8 +18,8 @@ class Stage:
         lapsed: When each person last left a room or stopped attending.
     """
 
-    def __init__(self, staging: Staging) -> None:
-        self.staging = staging
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
         self.where: dict[str, str] = {}
         self.inside: dict[str, str] = {}
         self.held: dict[str, dict[str, None]] = defaultdict(dict)
@@ -28,7 +28,7 @@ class Stage:
         self.traits: dict[str, set[str]] = defaultdict(set)
         self._occupants: dict[str, Mapping[str, Access]] = defaultdict(dict)  # replaced, never edited
         self._exits: dict[str, dict[str, int]] = defaultdict(dict)
-        for agent, (room, told) in staging.starts.items():
+        for agent, (room, told) in layout.starts.items():
             self.go(agent, room, -1, Access.PRESENT if told else Access.PRESUMED)
 
     def room_of(self, place: str) -> str:
@@ -37,9 +37,9 @@ class Stage:
         while place in self.inside and place not in passed:
             passed.add(place)
             place = self.inside[place]
-        if place in self.staging.people:
+        if place in self.layout.people:
             return self.where.get(place, AWAY)
-        return self.staging.homes.get(place) or self.staging.rooms.get(place, AWAY)
+        return self.layout.homes.get(place) or self.layout.rooms.get(place, AWAY)
 
     def put(self, thing: str, place: str) -> str | None:
         """Move a thing, and return what held it."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from bayestom.beliefs.events import CONTENTS, LOCATION
-from bayestom.beliefs.steps import UNKNOWN
+from bayestom.beliefs.story.steps import UNKNOWN
 from bayestom.core.errors import check_count
 
 KEPT_PER_LEVEL = 0.9

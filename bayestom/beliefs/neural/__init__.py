@@ -1,0 +1,1 @@
+"""The neural reader: an entailment model scores the events that bear on a question."""

@@ -1,0 +1,1 @@
+"""Typed questions, their answers, and summaries of who believes what."""
