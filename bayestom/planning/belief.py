@@ -9,7 +9,7 @@ from bayestom.core.errors import check_choice
 from bayestom.inference.filters import Edges, ExactFilter, Filter, ParticleFilter, systematic_resample
 from bayestom.inference.posterior import Posterior
 from bayestom.planning.problem import Problem
-from bayestom.planning.process import ENDED, EpisodeOverError
+from bayestom.planning.process import ENDED, NOTHING_YET, EpisodeOverError
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,12 +17,14 @@ class Belief:
     """A filter over the hidden state, with the place and the ledger of each of its branches.
 
     There is one branch unless outcomes can be misread. A belief is never changed: `after` makes the next.
+    `reading` is the index of the last reading, or -1 before the first step.
     """
 
     problem: Problem
     filter: Filter
     places: np.ndarray
     ledgers: np.ndarray
+    reading: int = NOTHING_YET
 
     @classmethod
     def start(
@@ -44,7 +46,7 @@ class Belief:
         """The same visible state (the likeliest, if there are several) with another posterior."""
         branch = [int(self.filter.joint.sum(axis=(1, 2)).argmax())]
         tracker = ExactFilter(self.problem.tables, prior=posterior)
-        return Belief(self.problem, tracker, self.places[branch], self.ledgers[branch])
+        return Belief(self.problem, tracker, self.places[branch], self.ledgers[branch], self.reading)
 
     def observe(self, action: Any, observation: Any) -> "Belief":
         """The belief after a step of a problem without cues, by label."""
@@ -68,7 +70,7 @@ class Belief:
         states, target = np.unique(states + following[source, column], return_inverse=True)
         places, ledgers = np.divmod(states, len(problem.cue))
         if not learn:
-            return replace(self, places=places, ledgers=ledgers)
+            return replace(self, places=places, ledgers=ledgers, reading=int(reading))
 
         situation = (
             problem.place_situation[place]
@@ -81,7 +83,7 @@ class Belief:
         tracker = self.filter.copy()
         seen = f"{next(iter(tables.observed))} = {tables.observations[reading]!r}"
         tracker.advance(Edges(source, target, matrices), seen)
-        return Belief(problem, tracker, places, ledgers)
+        return Belief(problem, tracker, places, ledgers, int(reading))
 
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """States drawn systematically and shuffled, as rows of place, ledger, static and changing state."""

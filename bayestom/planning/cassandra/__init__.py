@@ -1,0 +1,5 @@
+"""Cassandra's `.pomdp` files, the field's common format, read and written."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
