@@ -7,6 +7,7 @@ import io
 import os
 import pkgutil
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -45,10 +46,27 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _cache_jax_programs() -> None:
+    """Keep JAX's compiled programs between commands, if the cache folder can be written."""
+    folder = cache_folder() / "jax"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if os.access(folder, os.W_OK):
+        os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(folder))
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+
+
+def _flush_output() -> None:
+    """If the reader has gone, as after `| head`, drop what is left so that Python's exit does not complain."""
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input exits with 2 and a message, without a traceback."""
-    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(cache_folder() / "jax"))
-    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+    _cache_jax_programs()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     show_progress()
@@ -59,3 +77,4 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     finally:
         show_progress(False)
+        _flush_output()

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from bayestom.core.errors import BayestomError, TooLargeError
+from bayestom.core.transcript import visible
 from bayestom.dialogue.likelihood import percentages
 from bayestom.dialogue.prompts import inline, record
-from bayestom.dialogue.transcript import visible
 from bayestom.inference import Posterior
 from bayestom.llm import LanguageModel
 

@@ -11,8 +11,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from bayestom.core.errors import check_count
+from bayestom.core.transcript import Turn
 from bayestom.dialogue.prompts import QUOTED_IS_DATA, inline, record, spoken
-from bayestom.dialogue.transcript import Turn
 from bayestom.llm import LanguageModel, quote
 
 _PERCENTAGES = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 99)

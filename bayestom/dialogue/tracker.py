@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayestom.core.errors import BayestomError, check_probability
+from bayestom.core.transcript import Turn
 from bayestom.dialogue.likelihood import Likelihood, TokenLikelihood
 from bayestom.dialogue.policy import Regimes, theory_of_mind_section
-from bayestom.dialogue.transcript import Turn
 from bayestom.inference import Posterior
 from bayestom.llm import UnusableReplyError
 

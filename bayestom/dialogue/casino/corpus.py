@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from bayestom.core.errors import BayestomError, TooLargeError
 from bayestom.core.files import PathLike, read_json
-from bayestom.dialogue.transcript import Turn, visible
+from bayestom.core.transcript import Turn, visible
 
 ITEMS = ("Food", "Water", "Firewood")
 ORDERS = tuple(">".join(order) for order in permutations(ITEMS))

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayestom.core.errors import BayestomError, check_choice, check_count
+from bayestom.core.transcript import Turn
 from bayestom.dialogue.casino.corpus import ORDERS, Speaker
 from bayestom.dialogue.casino.network import RecurrentModel
 from bayestom.dialogue.casino.phrases import PhraseModel
 from bayestom.dialogue.casino.sides import TRAINING_TURNS, Dialogue
-from bayestom.dialogue.transcript import Turn
 
 
 class FittedLikelihood:

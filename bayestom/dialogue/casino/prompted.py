@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayestom.core.transcript import Turn
 from bayestom.dialogue.likelihood import Likelihood
-from bayestom.dialogue.transcript import Turn
 
 SCENARIO = (
     "Two campers, Alex and Sam, negotiate how to divide three packages each of food, water and firewood."

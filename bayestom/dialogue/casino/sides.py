@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayestom.core.transcript import Turn
 from bayestom.dialogue.casino.corpus import ITEMS, ORDERS
 from bayestom.dialogue.casino.reading import Reading, read
-from bayestom.dialogue.transcript import Turn
 
 TRAINING_TURNS = 12
 

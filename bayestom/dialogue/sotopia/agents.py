@@ -7,10 +7,10 @@ idle turn or a missing score without a word, and cannot reach a model in this pr
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from bayestom.core.transcript import Turn
 from bayestom.dialogue.prompts import QUOTED_IS_DATA, inline, record, spoken
 from bayestom.dialogue.sotopia.package import module
 from bayestom.dialogue.tracker import IntentionTracker
-from bayestom.dialogue.transcript import Turn
 from bayestom.llm import LanguageModel, UnusableReplyError
 
 _BaseAgent: Any = module("agents").BaseAgent

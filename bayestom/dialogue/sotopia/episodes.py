@@ -11,13 +11,13 @@ import numpy as np
 
 from bayestom.core.errors import BayestomError, check_choice, check_count
 from bayestom.core.stats import Estimate, mean_interval
+from bayestom.core.transcript import Turn
 from bayestom.dialogue.intentions import propose_intentions
 from bayestom.dialogue.likelihood import FORMS
 from bayestom.dialogue.policy import KINDS, theory_of_mind_section
 from bayestom.dialogue.sotopia.package import module
 from bayestom.dialogue.sotopia.scenarios import Scenario
 from bayestom.dialogue.tracker import IntentionTracker
-from bayestom.dialogue.transcript import Turn
 from bayestom.inference import Posterior
 from bayestom.llm import LanguageModel, UnusableReplyError
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bayestom import BayestomError
+from bayestom.core.transcript import parse_transcript
 from bayestom.dialogue import read_transcript
-from bayestom.dialogue.transcript import parse_transcript
 from tests.dialogue.damage import damaged_json, with_wrong_bytes
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "dialogue"
