@@ -8,7 +8,10 @@ from typing import Any, Literal, get_args, get_origin
 
 from bayestom.core.errors import BayestomError, check_choice, unknown
 
-LOCATION, CONTENTS = "location", "contents"
+# Attributes of a thing. STATE is any other value: a date, an amount, a name or a condition.
+LOCATION, CONTENTS, STATE = "location", "contents", "state"
+# Attributes that follow from the others, for questions only: the room it is in, and being known about at all.
+ROOM, ABOUT = "room", "about"
 MAX_NAME = 300
 _PEOPLE = ("agent", "by", "speaker", "listener", "watcher", "seen_by", "unseen_by", "listeners", "about")
 _THINGS = ("thing", "place", "room", "container")
@@ -56,11 +59,14 @@ class Place(Event):
 
 @dataclass(frozen=True)
 class Change(Event):
-    """Any other state, such as `Change("door", "locked", by="Anne")`. It is seen as a `Place` is."""
+    """Any other value, such as `Change("door", "locked")` or `Change("rent", "900 euros", by="Anne")`.
+
+    It is seen as a `Place` is.
+    """
 
     thing: str
     value: str
-    attribute: str = "state"
+    attribute: str = STATE
     by: str | None = None
     seen_by: tuple[str, ...] = ()
     unseen_by: tuple[str, ...] = ()
@@ -140,7 +146,8 @@ class Tell(Event):
     """`speaker` says that `thing` has `value` (a place, by default), or with `negated` that it has not.
 
     Everyone in the room hears, unless it is `private` or a listener is elsewhere. `sincere=False`
-    marks a lie; left out, sincerity is inferred.
+    marks a lie; left out, sincerity is inferred. For a date, an amount or a name, the `attribute` is
+    "state". With `news`, the speaker reports a change, which may overtake what was narrated.
     """
 
     speaker: str
@@ -151,6 +158,20 @@ class Tell(Event):
     sincere: bool | None = None
     negated: bool = False
     attribute: str = LOCATION
+    news: bool = False
+
+
+@dataclass(frozen=True)
+class Mention(Event):
+    """`speaker` talks about `thing` (a subject or a secret), so that whoever hears knows about it.
+
+    It is heard as a `Tell` is.
+    """
+
+    speaker: str
+    thing: str
+    listeners: tuple[str, ...] = ()
+    private: bool = False
 
 
 @dataclass(frozen=True)
@@ -194,7 +215,7 @@ class Want(Event):
 
 @dataclass(frozen=True)
 class Feel(Event):
-    """`agent` feels about `thing` (by default the last one they saw): `valence` -1 to 1, `intensity` 0 to 1."""
+    """`agent` feels about `thing`, by default the last one seen: `valence` -1 to 1, `intensity` 0 to 1."""
 
     agent: str
     valence: float

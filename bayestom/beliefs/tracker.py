@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from bayestom.beliefs import storage
-from bayestom.beliefs.events import CONTENTS, LOCATION, Event, checked
+from bayestom.beliefs.events import ABOUT, CONTENTS, LOCATION, ROOM, STATE, Event, checked
 from bayestom.beliefs.mind.atoms import Belief, CommonKnowledge, repeats
 from bayestom.beliefs.mind.filtered_story import FilteredStory, Settings
 from bayestom.beliefs.mind.partners import ByLabel, partner_from
@@ -28,6 +28,7 @@ from bayestom.inference.posterior import Posterior
 
 MAX_EVENTS = 100_000
 MAX_PEOPLE = 1_000
+_ATTRIBUTES = {LOCATION, CONTENTS, STATE, ROOM, ABOUT}
 _SHORT = 10_000
 Expected = str | Event
 
@@ -228,7 +229,7 @@ class Tracker:
         return replies
 
     def _topic(self, thing: str, attribute: str, cast: Cast | None = None) -> Topic:
-        known = {topic.attribute for topic in self._story.history.steps} | {LOCATION, CONTENTS, "state"}
+        known = {topic.attribute for topic in self._story.history.steps} | _ATTRIBUTES
         check_choice("attribute", attribute, sorted(known))
         return Topic((cast or self._cast).known_thing(thing), attribute)
 

@@ -1,5 +1,6 @@
 """One version of a story, ready for questions: its history, and a filter for each topic asked about."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, permutations
@@ -17,6 +18,7 @@ from bayestom.core.errors import check_count
 
 MAX_ORDER = 50
 MAX_PARTICLES = 100_000
+_NEGLIGIBLE = 1e-3  # older news is not weighed once this little probability is left
 _BY_TRAIT = {"honest": 0.99, "liar": 0.05}
 
 
@@ -54,12 +56,13 @@ class FilteredStory:
                 if partner.honesty is None:
                     self.partners[agent] = partner._replace(honesty=_BY_TRAIT[trait])
         self._filters: dict[Topic, TopicFilter] = {}
+        self._realities: dict[tuple[Topic, int | None], dict[str, float]] = {}
 
     def filter(self, topic: Topic, before: int | None = None) -> TopicFilter:
         """The topic's filter, over the whole story or over the events before an index."""
         if before is None and topic in self._filters:
             return self._filters[topic]
-        steps = [step for step in self.history.steps.get(topic, ()) if before is None or step.time < before]
+        steps = [step for step in self.history.steps_of(topic) if before is None or step.time < before]
         settings = self.settings
         made = TopicFilter(
             topic, steps, settings.preset, self.partners, settings.num_particles, settings.seed
@@ -68,9 +71,27 @@ class FilteredStory:
             self._filters[topic] = made
         return made
 
+    def reality(self, topic: Topic, before: int | None = None) -> dict[str, float]:
+        """P(the true value): the last one narrated, unless later news of a change was meant."""
+        if (topic, before) in self._realities:
+            return self._realities[topic, before]
+        probs, left, last = defaultdict[str, float](float), 1.0, UNKNOWN
+        steps = [step for step in self.history.steps_of(topic) if before is None or step.time < before]
+        for position, step in reversed(list(enumerate(steps))):
+            if step.changed or left < _NEGLIGIBLE:
+                last = step.value if step.changed else UNKNOWN
+                break
+            if step.news:
+                meant = self.filter(topic, before).sincere(position)
+                probs[step.value] += left * meant
+                left *= 1 - meant
+        probs[last] += left
+        return self._realities.setdefault((topic, before), dict(probs))
+
     def truth(self, topic: Topic, before: int | None = None) -> str:
-        steps = reversed(self.history.steps.get(topic, ()))
-        return next((s.value for s in steps if s.changed and (before is None or s.time < before)), UNKNOWN)
+        """The most probable true value."""
+        probs = self.reality(topic, before)
+        return max(probs, key=probs.__getitem__)
 
     def reduce(self, holders: Sequence[str]) -> tuple[tuple[str, ...], float]:
         """The chain to filter, and the share of confidence that is left; a repeating chain loses none."""

@@ -144,9 +144,8 @@ class Mover:
             return 0.0, 0.0, shares
         listener = chain[-2] if chain[-1] == step.actor else chain[-1]
         by_speaker, deep = step.actor in (None, *chain[-2:]), len(chain) > 2
-        chance = (
-            shares * self.rates.attribution[step.hearer(listener).apparent, int(by_speaker), int(deep), 1]
-        )
+        standing = step.hearer(listener).as_seen_by(chain[:-1])
+        chance = shares * self.rates.attribution[standing, int(by_speaker), int(deep), 1]
         return 0.0, chance, chance
 
     def search_kernel(self) -> np.ndarray:
@@ -168,4 +167,6 @@ class Mover:
         else:  # sincere words from someone we thought ignorant show a belief formed off stage
             kernel[:, NONE, KEPT:] = table.sum(axis=2) / self.options
             kernel[:, SAME, KEPT], kernel[:, OTHER, KEPT] = matched, unmatched / (self.options - 1)
+        if step.news:  # the speaker may have learned it off stage, whatever they believed before
+            kernel[:, SAME] = kernel[:, OTHER] = kernel[:, NONE]
         return kernel

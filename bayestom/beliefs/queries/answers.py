@@ -2,30 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.mind.filtered_story import FilteredStory
 from bayestom.beliefs.mind.filtering import TopicFilter
-from bayestom.beliefs.mind.moves import NONE, OTHER, SAME
+from bayestom.beliefs.mind.moves import OTHER, SAME
+from bayestom.beliefs.queries.containment import AND, asks_for_several, room_of, several_contents
 from bayestom.beliefs.queries.explain import explain_belief, quote
 from bayestom.beliefs.queries.questions import Question, Reply
+from bayestom.beliefs.queries.wishes import wanted
 from bayestom.beliefs.story.steps import UNKNOWN, Kind, Topic
-from bayestom.inference.posterior import Posterior, log
 
 NOBODY = "nobody"
-LIKING = (
-    4.0  # a liked thing is up to 1 + LIKING times as likely to be wanted, and a disliked one that much less
-)
-
-
-def _topic(question: Question) -> Topic:
-    return Topic(str(question.thing), question.attribute)
 
 
 def _filter(story: FilteredStory, question: Question) -> TopicFilter:
-    return story.filter(_topic(question), question.before)
+    return story.filter(question.topic, question.before)
 
 
 def _yes_or_no(chance: float, question: Question, grounds: Reply, claim: str) -> Reply:
@@ -37,19 +32,32 @@ def _yes_or_no(chance: float, question: Question, grounds: Reply, claim: str) ->
 
 def _fact(story: FilteredStory, question: Question) -> Reply:
     topic_filter = _filter(story, question)
-    changes = [step for step in topic_filter.steps if step.changed]
+    changes = [s for s in topic_filter.steps if s.changed or (s.news and s.sincere is not False)]
     if not changes:
-        return _hearsay(story, topic_filter)
+        return Reply.of({UNKNOWN: 1.0}, "The story does not say.")
     resting = [step for step in changes[:-1] if step.value not in story.history.people] + changes[-1:]
     if question.kind == "memory":
         changes = resting[:1]
     elif question.kind == "previous":
         changes = [step for step in resting if step.value != changes[-1].value][-1:] or changes
-    value = changes[-1].value
+    last = changes[-1]
     if question.kind == "mover":
-        changes = [step for step in changes if question.value in (None, step.value)]
-        value = (changes[-1].actor or UNKNOWN) if changes else NOBODY
-    return Reply.of({value: 1.0}, f"{quote(story, changes)}\nSo: {value}.", [step.time for step in changes])
+        changes = [step for step in changes if step.changed and question.value in (None, step.value)]
+        probs = {(changes[-1].actor or UNKNOWN) if changes else NOBODY: 1.0}
+    else:
+        probs = story.reality(question.topic, last.time + 1) if last.news else {last.value: 1.0}
+    reply = Reply.of(probs, quote(story, changes), [step.time for step in changes], topic_filter.exact)
+    source = f"We have only the word of {last.actor}. " if last.news else ""
+    return replace(reply, explanation=f"{reply.explanation}\n{source}So: {reply.answer}.")
+
+
+def _label(story: FilteredStory, question: Question) -> Reply:
+    steps = story.filter(Topic(str(question.thing), ev.CONTENTS), question.before).steps
+    labels = [step for step in steps if step.kind is Kind.LABEL]
+    if not labels:
+        return Reply.of({UNKNOWN: 1.0}, "The story tells of no label on it.")
+    first = next(step for step in labels if step.value == labels[-1].value)
+    return Reply.of({first.value: 1.0}, quote(story, [first]), [first.time])
 
 
 def _moved(story: FilteredStory, question: Question) -> Reply:
@@ -64,16 +72,6 @@ def _moved(story: FilteredStory, question: Question) -> Reply:
     shown = found or changes
     grounds = Reply.of({UNKNOWN: 1.0}, quote(story, shown), [step.time for step in shown])
     return _yes_or_no(float(bool(found)), question, grounds, "the story tells of it")
-
-
-def _hearsay(story: FilteredStory, topic_filter: TopicFilter) -> Reply:
-    """With no narrated fact, the last claim is taken as far as it was meant."""
-    for position, step in reversed(list(enumerate(topic_filter.steps))):
-        if step.kind is Kind.TELL and not step.denied:
-            meant = topic_filter.sincere(position)
-            note = f"{quote(story, [step])}\nWe have only the word of {step.actor}, meant with probability {meant:.2f}."
-            return Reply.of({UNKNOWN: 1 - meant, step.value: meant}, note, [step.time], topic_filter.exact)
-    return Reply.of({UNKNOWN: 1.0}, "The story does not say.")
 
 
 def _belief(story: FilteredStory, question: Question) -> Reply:
@@ -113,7 +111,7 @@ def _look(story: FilteredStory, question: Question) -> Reply:
 
 def chance_of(story: FilteredStory, question: Question, probs: dict[str, float]) -> float:
     """P(the belief is false) for "false_belief" and "who_is_wrong"; otherwise P(it is right, or as asked)."""
-    truth = story.truth(_topic(question), question.before)
+    truth = story.truth(question.topic, question.before)
     if question.kind in ("false_belief", "who_is_wrong"):
         return (
             0.0 if truth == UNKNOWN else sum(p for value, p in probs.items() if value not in (truth, UNKNOWN))
@@ -124,7 +122,7 @@ def chance_of(story: FilteredStory, question: Question, probs: dict[str, float])
 
 
 def _accuracy(story: FilteredStory, question: Question) -> Reply:
-    belief, truth = _belief(story, question), story.truth(_topic(question), question.before)
+    belief, truth = _belief(story, question), story.truth(question.topic, question.before)
     if len(question.holders) > 1:  # the truth is the one that the outer believers hold
         outer = _belief(story, replace(question, holders=question.holders[:-1]))
         agreed = sum(p * outer.probabilities[v] for v, p in belief.probabilities.items() if v != UNKNOWN)
@@ -176,51 +174,13 @@ def _honesty(story: FilteredStory, question: Question) -> Reply:
     )
 
 
-def _want(story: FilteredStory, question: Question) -> Reply:
-    agent = question.holders[-1]
-    wishes = [
-        (t, wish)
-        for t, wish in story.history.wishes.get(agent, ())
-        if question.before is None or t < question.before
-    ]
-    for time, wish in reversed(wishes):
-        if isinstance(wish, ev.Want | ev.Search) and wish.thing:
-            return Reply.of({wish.thing: 1.0}, f"[{time}] {wish}", [time])
-    holders = {event.place for event in story.events if isinstance(event, ev.Place)}
-    things = [
-        t.thing
-        for t in story.history.truth
-        if t.attribute == ev.LOCATION and t.thing not in holders and t.thing not in story.history.people
-    ]
-    if not wishes or not things:
-        return Reply.of({UNKNOWN: 1.0}, f"{agent} has shown no wish.")
-    time, wish = wishes[-1]
-    place = str(wish.place if isinstance(wish, ev.Search) else getattr(wish, "thing", None))
-    weights, likelihoods, lines = (
-        {},
-        [],
-        [f"[{time}] {wish} -> {agent} goes where they believe the wanted thing to be."],
-    )
-    for thing in things:
-        topic = Topic(thing, ev.LOCATION)
-        probs, feeling = story.distribution(topic, [agent], time), story.history.feelings.get((agent, thing))
-        kernel, here = story.filter(topic).mover.search_kernel()[0].sum(axis=1), probs.get(place, 0.0)
-        likelihoods.append(
-            here * kernel[SAME] + probs[UNKNOWN] * kernel[NONE] + (1 - here - probs[UNKNOWN]) * kernel[OTHER]
-        )
-        weights[thing] = (1 + LIKING * feeling.intensity) ** feeling.valence if feeling else 1.0
-        lines.append(f"P({agent} then placed {thing} at {place}) = {here:.2f}.")
-    posterior = Posterior.over("want", weights).update(log(np.maximum(likelihoods, 1e-300)))
-    return Reply.of(posterior.marginal(), "\n".join(lines[:13]), [time])
-
-
 def _who(story: FilteredStory, question: Question) -> Reply:
     """Each person's own probability; the answer lists those above one half."""
-    topic, chances = _topic(question), {}
+    topic, chances = question.topic, {}
     for agent in story.history.people:
         chance = chance_of(story, question, story.distribution(topic, [agent], question.before))
-        chances[agent] = 1 - chance if question.negated else chance
-    changes = [step for step in _filter(story, question).steps if step.changed]
+        chances[agent] = 1 - chance if question.negated != (question.kind == "who_needs_telling") else chance
+    changes = [step for step in _filter(story, question).steps if step.changed or step.news]
     note = f"{quote(story, changes)}\nEach probability is one person's own, so they need not sum to one."
     reply = Reply.of(
         chances or {NOBODY: 1.0}, note, [step.time for step in changes], story.filter(topic).exact
@@ -245,12 +205,13 @@ _OPEN: dict[str, Callable[[FilteredStory, Question], Reply]] = {
     **dict.fromkeys(("reality", "memory", "previous"), _fact),
     "belief": _belief,
     "look": _look,
-    "want": _want,
+    "label": _label,
+    "want": wanted,
 }
 _CLOSED: dict[str, Callable[[FilteredStory, Question], Reply]] = {
     **dict.fromkeys(("knows", "false_belief"), _accuracy),
     **dict.fromkeys(("lied", "honest"), _honesty),
-    **dict.fromkeys(("who_knows", "who_is_wrong", "who_believes"), _who),
+    **dict.fromkeys(("who_knows", "who_is_wrong", "who_believes", "who_needs_telling"), _who),
     "mover": _fact,
     "moved": _moved,
     "saw": _saw,
@@ -261,8 +222,19 @@ _CLOSED: dict[str, Callable[[FilteredStory, Question], Reply]] = {
 def answer(story: FilteredStory, question: Question) -> Reply:
     """The reply to a question whose names are the story's own."""
     if question.kind in _CLOSED:
+        if question.attribute == ev.ROOM:
+            question = replace(question, attribute=ev.LOCATION)
         return _CLOSED[question.kind](story, question)
-    reply = _OPEN[question.kind](story, question)
+    ask = partial(_OPEN[question.kind], story)
+    if question.attribute == ev.ROOM:
+        reply = room_of(story, question, ask)
+    elif asks_for_several(story, question):
+        reply = several_contents(story, question, ask)
+    else:
+        reply = ask(question)
     if question.value is None:
         return reply
-    return _yes_or_no(reply.probabilities.get(question.value, 0.0), question, reply, question.value)
+    chance = sum(
+        p for value, p in reply.probabilities.items() if question.value in (value, *value.split(AND))
+    )
+    return _yes_or_no(chance, question, reply, question.value)

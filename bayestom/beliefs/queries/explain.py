@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bayestom.beliefs.events import ABOUT
 from bayestom.beliefs.mind.filtered_story import FilteredStory
 from bayestom.beliefs.mind.filtering import TopicFilter
 from bayestom.beliefs.story.steps import UNKNOWN, Access, Kind, Standing, Step
@@ -47,7 +48,8 @@ def _part(step: Step, agent: str, onlookers: Sequence[str], topic_filter: TopicF
         if access > Access.PRESUMED:
             return f"{agent} did not {verb} it"
         hearer = step.hearer(agent)
-        note = f"{agent} could {verb} it and {_HEARING[hearer.apparent if onlookers else hearer.standing]}"
+        standing = hearer.as_seen_by(onlookers) if onlookers else hearer.standing
+        note = f"{agent} could {verb} it and {_HEARING[standing]}"
         if step.actor and not onlookers:
             note += f" (P({step.actor} is honest) = {topic_filter.honest(step.actor):.2f})"
         return note
@@ -74,8 +76,9 @@ def explain_belief(
         parts = dict.fromkeys(_part(step, agent, chain[:i], topic_filter) for i, agent in enumerate(chain))
         lines.append(f"[{step.time}] {story.events[step.time]} -> {'; '.join(parts)}.")
     thing, attribute = topic_filter.topic
+    subject = thing if attribute == ABOUT else f"the {attribute} of {thing}"
     outcome = "is not known" if value == UNKNOWN else f"is {value}"
-    lines.append(f"So {chain_in_words(chain)}: the {attribute} of {thing} {outcome} ({probs[value]:.2f}).")
+    lines.append(f"So {chain_in_words(chain)}: {subject} {outcome} ({probs[value]:.2f}).")
     if not topic_filter.exact:
         lines.append(
             f"The honesty of {len(topic_filter.speakers)} speakers was sampled: "

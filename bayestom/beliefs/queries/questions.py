@@ -6,6 +6,7 @@ from typing import Any
 
 from bayestom.beliefs.events import LOCATION, Event
 from bayestom.beliefs.mind.filtered_story import MAX_ORDER
+from bayestom.beliefs.story.steps import Topic
 from bayestom.core.errors import BayestomError, check_choice
 from bayestom.inference.posterior import Posterior
 
@@ -16,6 +17,7 @@ KINDS = {
     "previous": (0, True),
     "mover": (0, True),
     "moved": (0, True),
+    "label": (0, True),
     "belief": (1, True),
     "look": (1, True),
     "knows": (1, True),
@@ -27,6 +29,7 @@ KINDS = {
     "who_knows": (0, True),
     "who_is_wrong": (0, True),
     "who_believes": (0, True),
+    "who_needs_telling": (0, True),
     "agree": (2, True),
 }
 
@@ -39,7 +42,8 @@ class Question:
         kind: One of `KINDS`; docs/beliefs.md says what each asks.
         thing: What it is about.
         holders: The chain of believers, outermost first.
-        attribute: "location", "contents", or an attribute of a `Change`.
+        attribute: "location", "contents", "state" or another attribute of a `Change`; or "room" for the
+            room that the thing is in, or "about" for knowing of it at all.
         value: Makes it a yes-or-no question about this value.
         negated: Swaps yes and no, or asks who does not.
         before: Uses only the events before this index of `Tracker.events`.
@@ -69,6 +73,10 @@ class Question:
             raise BayestomError(f"a {self.kind!r} question needs from {fewest} to {MAX_ORDER} people.")
         if needs_thing and not isinstance(self.thing, str):
             raise BayestomError(f"a {self.kind!r} question needs a thing.")
+
+    @property
+    def topic(self) -> Topic:
+        return Topic(str(self.thing), self.attribute)
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.events import CONTENTS, LOCATION
+from bayestom.beliefs.events import ABOUT, CONTENTS, LOCATION
 from bayestom.beliefs.story.layout import AWAY, is_named
-from bayestom.beliefs.story.sights import Feeling, Sights
-from bayestom.beliefs.story.steps import UNKNOWN, Access, Audience, Kind, Standing, Step, Topic
+from bayestom.beliefs.story.sights import Feeling
+from bayestom.beliefs.story.speech import Speech
+from bayestom.beliefs.story.steps import KNOWN, UNKNOWN, Access, Audience, Kind, Standing, Step, Topic
 
 
-class History(Sights):
+class History(Speech):
     """A story, sorted by topic. Nothing here is uncertain; `filtering` weighs it.
 
     Attributes:
@@ -19,6 +20,7 @@ class History(Sights):
         wishes: Each person's `Want` and `Search` events and looks inside things, with their times.
         feelings: The charge on each person's belief about each thing.
         traits: Each person's traits.
+        shared_containers: For each container that held several things at once, all that it ever held.
     """
 
     def __init__(self, events: Sequence[ev.Event], open_containers: bool) -> None:
@@ -29,6 +31,22 @@ class History(Sights):
         for self._time, event in enumerate(events):
             getattr(self, f"_{type(event).__name__.lower()}")(event)
         self.steps = dict(self.steps)
+
+    def steps_of(self, topic: Topic) -> list[Step]:
+        """A topic's steps. Whatever shows or tells of a thing also lets people know about it."""
+        if topic.attribute != ABOUT:
+            return self.steps.get(topic, [])
+        touching = (step for other in self._topics_of(topic.thing) for step in self.steps[other])
+        ordered = sorted(touching, key=lambda step: step.time)
+        return [
+            Step(step.time, Kind.SHOW, KNOWN, step.audience, step.actor, changed=step is ordered[0])
+            for step in ordered
+        ]
+
+    def home_of(self, place: str) -> str | None:
+        """The named room that a place is, or stands in until it is moved."""
+        room = self._layout.rooms.get(place) or self._layout.homes.get(place, AWAY)
+        return room if is_named(room) else None
 
     def _enter(self, event: ev.Enter) -> None:
         world, agent, room = self._world, event.agent, self._layout.arrivals[self._time]
@@ -139,37 +157,6 @@ class History(Sights):
             step.audience.spotters[event.watcher] = updated(
                 step.audience.spotters.get(event.watcher, frozenset())
             )
-
-    def _tell(self, event: ev.Tell) -> None:
-        world, speaker = self._world, event.speaker
-        room = world.where.get(speaker, AWAY)
-        if event.private or any(world.where.get(agent) != room for agent in event.listeners):
-            audience = Audience({})
-        else:
-            world.attend(speaker)
-            audience = world.audience(room, sense="deaf")
-        hearing = (a for a in event.listeners if event.private or "deaf" not in self.traits.get(a, ()))
-        world.show_to(audience, [speaker, *hearing])
-        claims = [(Topic(event.thing, event.attribute), event.value)]
-        if event.attribute in (LOCATION, CONTENTS):
-            claims.append(
-                (Topic(event.value, CONTENTS if event.attribute == LOCATION else LOCATION), event.thing)
-            )
-        hearers = {a: self._hearer(a, speaker, claims[0][0]) for a in {*audience.room, *audience.stated}}
-        for topic, value in claims:
-            step = Step(
-                self._time, Kind.TELL, value, audience, speaker, event.negated, False, event.sincere, hearers
-            )
-            self.steps[topic].append(step)
-        self._last_speech = step
-
-    def _trust(self, event: ev.Trust) -> None:
-        standing = self._standings[event.listener, event.speaker] = (
-            Standing.TRUSTING if event.trusts else Standing.DISTRUSTING
-        )
-        step = self._last_speech
-        if step is not None and step.actor == event.speaker and isinstance(step.hearers, dict):
-            step.hearers[event.listener] = step.hearer(event.listener)._replace(standing=standing)
 
     def _believe(self, event: ev.Believe) -> None:
         claims = [(Topic(event.thing, event.attribute), event.value)]

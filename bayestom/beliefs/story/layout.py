@@ -165,9 +165,9 @@ class Layout:
             case ev.Label(container) | ev.Container(container):
                 room = self._room_of(container)
                 self._scene = self._scene or room
-            case ev.Tell(speaker, listeners=listeners, private=False):
-                self._room_of_person(speaker)
-                for agent in listeners:
+            case ev.Tell(private=False) | ev.Mention(private=False):
+                self._room_of_person(event.speaker)
+                for agent in event.listeners:
                     self._where.setdefault(agent, AWAY)
 
     def _enter(self, time: int, event: ev.Enter) -> None:

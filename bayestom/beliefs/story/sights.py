@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.events import CONTENTS, LOCATION
+from bayestom.beliefs.events import CONTENTS, LOCATION, STATE
 from bayestom.beliefs.story.layout import AWAY, Layout
 from bayestom.beliefs.story.steps import NOTHING, Access, Audience, Hearer, Kind, Standing, Step, Topic
 from bayestom.beliefs.story.world import World
@@ -28,6 +28,7 @@ class Sights:
         self.truth: dict[Topic, str] = {}
         self.wishes: dict[str, list[tuple[int, ev.Event]]] = defaultdict(list)
         self.feelings: dict[tuple[str, str], Feeling] = {}
+        self.shared_containers: dict[str, dict[str, None]] = {}
         self._labelled = {e.container: e.says for e in events if isinstance(e, ev.Label)}
         self._labels: dict[str, str] = {}
         self._lids: dict[str, str] = {}
@@ -92,6 +93,8 @@ class Sights:
             world.show_to(audience, [place])
         old = world.put(thing, place)
         self._once_held[place][thing] = None
+        if len(world.held[place]) > 1:
+            self.shared_containers[place] = self._once_held[place]
         self._exposed.pop(thing, None)
         if event.exposed:
             self._exposed[thing] = None
@@ -200,22 +203,30 @@ class Sights:
             self._reveal(thing, audience)
         if event.inside:
             self.wishes[agent].append((self._time, event))
-        for attribute in (LOCATION, "state"):
+        for attribute in (LOCATION, STATE):
             if not event.inside and (value := self.truth.get(Topic(thing, attribute))):
                 self._show(thing, attribute, value, audience)
                 if thing in world.inside and attribute == LOCATION:
                     self._show(value, CONTENTS, thing, audience)
 
-    def _standing(
+    def _sighting(
         self, agent: str, speaker: str | None, topic: Topic, onlookers: tuple[str, ...]
-    ) -> Standing:
+    ) -> Audience | None:
+        """The audience of the sight that makes someone an eyewitness, if there is one."""
         for step in reversed(self.steps.get(topic, ())):
             if speaker and step.time < self._world.lapsed.get(agent, -1):
                 break
             if step.kind is Kind.SHOW and not step.denied and step.audience.in_view(agent, onlookers):
-                return Standing.EYEWITNESS
+                return step.audience
             if step.changed and speaker:
                 break
+        return None
+
+    def _standing(
+        self, agent: str, speaker: str | None, topic: Topic, onlookers: tuple[str, ...]
+    ) -> Standing:
+        if self._sighting(agent, speaker, topic, onlookers):
+            return Standing.EYEWITNESS
         room = self._world.room_of(topic.thing)
         if speaker and room and self._world.where.get(agent) != room:
             there = self._world.last_there(agent, room)
@@ -229,4 +240,6 @@ class Sights:
         if standing is None or (standing is Standing.TRUSTING and own is Standing.EYEWITNESS):
             standing = own
         charge = self.feelings.get((agent, topic.thing), Feeling()).intensity
-        return Hearer(standing, self._standing(agent, speaker, topic, (speaker or "",)), charge)
+        apparent = self._standing(agent, speaker, topic, (speaker or "",))
+        sighting = None if speaker else self._sighting(agent, None, topic, ("",))
+        return Hearer(standing, apparent, charge, sighting)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
-UNKNOWN, NOTHING = "unknown", "nothing"
+UNKNOWN, NOTHING, KNOWN = "unknown", "nothing", "known"
 
 
 class Topic(NamedTuple):
@@ -76,18 +76,38 @@ class Audience:
         access = self.access(agent, onlookers)
         return access <= Access.PRESENT if isinstance(access, Access) else access > 0.5
 
+    def was_there(self, agent: str) -> bool:
+        return self.in_view(agent) or self.room.get(agent, Access.ABSENT) <= Access.PRESUMED
+
 
 class Hearer(NamedTuple):
-    """A listener's standing, the standing that others suppose, and the emotional charge on their belief."""
+    """How someone is placed to weigh words or a label.
+
+    Attributes:
+        standing: Their own knowledge, beside the speaker's.
+        apparent: The standing that others suppose.
+        charge: The emotional charge on their belief.
+        sighting: For a label's reader who has seen inside, the audience of that sight.
+    """
 
     standing: Standing = Standing.STALER
     apparent: Standing = Standing.STALER
     charge: float = 0.0
+    sighting: Audience | None = None
+
+    def as_seen_by(self, onlookers: Sequence[str]) -> Standing:
+        """Only those who were there know that a label's reader has seen for themselves."""
+        if self.sighting is None or all(map(self.sighting.was_there, onlookers)):
+            return self.apparent
+        return Standing.STALER
 
 
 @dataclass(slots=True)
 class Step:
-    """One event's bearing on a topic. `time` is the event's index, and `changed` marks a new true value."""
+    """One event's bearing on a topic.
+
+    `time` is the event's index. `changed` marks a new true value, and `news` a claim that may be one.
+    """
 
     time: int
     kind: Kind
@@ -100,6 +120,7 @@ class Step:
     hearers: Mapping[str, Hearer] | None = None
     holders: tuple[str, ...] = ()
     log_likelihoods: Mapping[str, float] | None = None
+    news: bool = False
 
     def hearer(self, agent: str) -> Hearer:
         return (self.hearers or {}).get(agent, _STRANGER)
