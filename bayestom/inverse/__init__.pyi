@@ -1,0 +1,10 @@
+from .goals import GoalTrace as GoalTrace
+from .goals import infer_goals as infer_goals
+from .grid import GridMap as GridMap
+from .partner import PlanningPartner as PlanningPartner
+from .reading import parse_map as parse_map
+from .reading import read_map as read_map
+from .reading import read_path as read_path
+from .sight import visible_share as visible_share
+from .uncertain import UncertainPartner as UncertainPartner
+from .world import World as World
