@@ -2,8 +2,13 @@ from .batch import Marginals as Marginals
 from .batch import filter_episodes as filter_episodes
 from .batch import most_likely_path as most_likely_path
 from .batch import smooth_episodes as smooth_episodes
+from .data import Data as Data
+from .data import RowError as RowError
+from .filtering import Filtered as Filtered
+from .filtering import filter_data as filter_data
 from .filters import ExactFilter as ExactFilter
 from .filters import ParticleFilter as ParticleFilter
+from .filters import ParticleWarning as ParticleWarning
 from .model import Model as Model
 from .posterior import Posterior as Posterior
 from .posterior import update as update

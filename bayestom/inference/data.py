@@ -1,10 +1,29 @@
 """Observed behaviour as arrays, checked against a model's variables: what filters and fits read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
+from bayestom.core.errors import BayestomError
+
 MISSING = -1  # a discrete value that was not recorded; a continuous one is NaN
+
+
+class RowError(BayestomError):
+    """A fault at one row of some `Data`, which whoever read the data can name in the file's own terms."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(row, cause)
+        self.row, self.cause = int(row), cause
+
+    def __str__(self) -> str:
+        return f"row {self.row}: {self.cause}"
+
+
+def is_missing(column: np.ndarray) -> np.ndarray:
+    return np.isnan(column) if column.dtype.kind == "f" else column == MISSING
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +50,12 @@ class Data:
     def episode_of_row(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.subject)), np.diff(self.episode_starts))
 
+    def unit_starts(self, by_subject: bool) -> np.ndarray:
+        """The first episode of each independent unit, a subject or else an episode, then their number."""
+        changes = np.diff(self.subject, prepend=-1) != 0
+        firsts = np.flatnonzero(changes) if by_subject else np.arange(len(self.subject))
+        return np.append(firsts, len(self.subject))
+
     def select(self, episodes: np.ndarray) -> "Data":
         """The episodes with these indices, in rising order. Their subjects are counted afresh."""
         starts, rows = episode_rows(self.episode_starts, episodes)
@@ -40,6 +65,15 @@ class Data:
             starts,
             np.unique(self.subject[episodes], return_inverse=True)[1],
         )
+
+    @contextmanager
+    def part(self, episodes: np.ndarray) -> Iterator[tuple["Data", np.ndarray]]:
+        """`select(episodes)` and its rows. A `RowError` about the part is raised again about the whole."""
+        rows = episode_rows(self.episode_starts, episodes)[1]
+        try:
+            yield self.select(episodes), rows
+        except RowError as error:
+            raise RowError(rows[error.row], error.cause) from None
 
 
 def episode_rows(episode_starts: np.ndarray, episodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

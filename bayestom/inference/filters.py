@@ -22,6 +22,10 @@ from bayestom.inference.tables import Tables
 MAX_PARTICLES = 1_000_000
 
 
+class ParticleWarning(UserWarning):
+    """Particles stand in for an exact filter, or have become too few to be trusted."""
+
+
 class Edges(NamedTuple):
     """One step. Edge `e` takes branch `source[e]` to `target[e]` with `matrices[e, static, now, next]`."""
 

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from bayestom.core.errors import BayestomError, check_choice
+from bayestom.inference.data import MISSING
 from bayestom.inference.posterior import Posterior, log
 
 Domains = dict[str, tuple[Any, ...]]
@@ -45,9 +47,11 @@ class Tables:
         """The size of each hidden variable."""
         return tuple(len(labels) for labels in self.hidden.values())
 
-    @property
+    @cached_property
     def observations(self) -> tuple[Any, ...]:
-        return next(iter(self.observed.values()))
+        """The observed variable's labels or, if there are several, their combinations as tuples."""
+        labels = list(self.observed.values())
+        return labels[0] if len(labels) == 1 else tuple(product(*labels))
 
     @cached_property
     def deterministic(self) -> bool:
@@ -89,7 +93,7 @@ class Tables:
         """An observation's index; `None`, a missing one, is one past the last."""
         if label is None:
             return len(self.observations)
-        return check_choice(next(iter(self.observed)), label, self.observations)
+        return check_choice(", ".join(self.observed), label, self.observations)
 
     def matrices(self, situation: np.ndarray, observation: np.ndarray, lapse: float = 0.0) -> np.ndarray:
         """The step's matrix `[row, kind, now, next]` for each situation and observation, which may be missing.
@@ -97,6 +101,19 @@ class Tables:
         With probability `lapse` an observation is uniform, whatever the hidden state.
         """
         return mix_lapse(self.kernel[situation], observation, lapse)
+
+    def matrix(self, inputs: Sequence[int], observed: Sequence[int], lapse: float = 0.0) -> np.ndarray:
+        """One step's `[kind, now, next]`, from an index for each input and observed variable.
+
+        Any index may be `MISSING`. An observed variable is then summed out, and an input averaged out.
+        """
+        shape = [len(labels) for labels in (*self.inputs.values(), *self.observed.values())]
+        kernel = self.kernel.reshape(*shape, *self.kernel.shape[2:])
+        known = kernel[tuple(slice(None) if index == MISSING else index for index in inputs)]
+        by_observed = known.mean(axis=tuple(range(list(inputs).count(MISSING))))
+        matching = by_observed[tuple(slice(None) if index == MISSING else index for index in observed)]
+        seen, anything = (part.reshape(-1, *self.kernel.shape[2:]) for part in (matching, by_observed))
+        return (1 - lapse) * seen.sum(axis=0) + lapse * len(seen) * anything.mean(axis=0)
 
     @classmethod
     def mixture(cls, parts: Sequence["Tables"], name: str = "draw") -> "Tables":
