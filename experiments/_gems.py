@@ -8,7 +8,7 @@ import numpy as np
 from common import data_path
 
 from bayestom.core.files import read_text
-from bayestom.inverse import GridMap, World
+from bayestom.inverse import GridMap, FiniteWorld
 
 # After how many actions people judged the goal. The published data files lack this; it is from the authors'
 # repository, ztangent/Plinf.jl.
@@ -36,7 +36,7 @@ class Scenario(NamedTuple):
     """`path` holds the states up to the last judgement, and `human` the means as `[judgement, gem]`."""
 
     grid: GridMap
-    world: World
+    world: FiniteWorld
     path: list[Any]
     judged: list[int]
     human: np.ndarray

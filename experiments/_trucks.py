@@ -8,7 +8,7 @@ import numpy as np
 from common import data_path
 from scipy.io import loadmat
 
-from bayestom.inverse import GridMap, UncertainPartner, World, visible_share
+from bayestom.inverse import GridMap, UncertainPartner, FiniteWorld, visible_share
 
 WIDTH, HEIGHT = 15, 5
 NEAR, FAR, EATEN = (0, 4), (14, 0), "eaten"
@@ -63,7 +63,7 @@ def car_park(wall: tuple[int, int]) -> GridMap:
     return GridMap(floor)
 
 
-def truck_world(grid: GridMap, far: str, effort: float) -> World:
+def truck_world(grid: GridMap, far: str, effort: float) -> FiniteWorld:
     trucks = {NEAR: "K"} | ({FAR: far} if far in TRUCKS else {})
 
     def step(state: Any, action: str) -> Any:
@@ -75,7 +75,7 @@ def truck_world(grid: GridMap, far: str, effort: float) -> World:
 
     moving = grid.world(waiting=True)
     states, actions = [*moving.states, EATEN], [*moving.actions, "eat"]
-    world = World.build(states, actions, step, cost=lambda _, action: effort * (action != "wait"))
+    world = FiniteWorld.build(states, actions, step, cost=lambda _, action: effort * (action != "wait"))
     meals = {truck: lambda *at, spot=spot: at == (spot, "eat") for spot, truck in trucks.items()}
     return world.with_features(**meals)
 

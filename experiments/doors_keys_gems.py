@@ -81,6 +81,8 @@ with canvas(experiment.figure(), 1, 2, size=(8, 4), sharey=True) as (_, panels):
 rows = [[name, one["held_out_r"], one["fitted_r"], one["settings"]] for name, one in families.items()]
 header = ["model", "each scenario left out", "fitted on all", "settings searched"]
 notes = [f"Chosen in {count} of 16 folds: {setting}" for setting, count in best["chosen"].most_common()]
+if experiment.quick:
+    notes.append("A quick run searches near the known best setting, so it holds nothing out in earnest.")
 experiment.record(
     {
         "r": best["held_out_r"].mean,

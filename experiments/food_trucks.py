@@ -118,6 +118,8 @@ rows.append(["held out, less the authors' stored output", *lead.values()])
 choices = Counter(settings[at] for at in chosen)
 notes = [f"{len(settings)} settings were searched, each with {len(BELIEFS)} first beliefs."]
 notes += [f"Chosen in {count} of 7 folds: {setting}" for setting, count in choices.most_common()]
+if experiment.quick:
+    notes.append("A quick run searches near the known best setting, so it holds nothing out in earnest.")
 experiment.record(
     {
         **{

@@ -7,4 +7,4 @@ from .reading import read_map as read_map
 from .reading import read_path as read_path
 from .sight import visible_share as visible_share
 from .uncertain import UncertainPartner as UncertainPartner
-from .world import World as World
+from .world import FiniteWorld as FiniteWorld

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayestom.core.errors import BayestomError, TooLargeError
-from bayestom.inverse.world import World, chances
+from bayestom.inverse.world import FiniteWorld, chances
 
 MAX_BELIEF_STATES = 100_000
 _DECIMALS = 12  # beliefs that agree so far are one belief
@@ -26,14 +26,14 @@ class BeliefWorld(NamedTuple):
         first: The pair of each start with each first belief, as `[start, belief]`.
     """
 
-    world: World
+    world: FiniteWorld
     state: np.ndarray
     actual: np.ndarray
     first: np.ndarray
 
 
 def believed_world(
-    worlds: Mapping[Hashable, World], sight: Sight, starts: Sequence[int], beliefs: np.ndarray
+    worlds: Mapping[Hashable, FiniteWorld], sight: Sight, starts: Sequence[int], beliefs: np.ndarray
 ) -> BeliefWorld:
     """Every pair that can be reached from one of `starts` with one of `beliefs`, given as `[belief, world]`."""
     some = _check_alike(worlds)
@@ -64,11 +64,11 @@ def believed_world(
     }
     probs = np.einsum("saow,sw->sao", likelihoods[state], belief)
     labels = [some.states[at] for at in state]
-    world = World(labels, some.actions, np.concatenate(layers), probs, costs, features)
+    world = FiniteWorld(labels, some.actions, np.concatenate(layers), probs, costs, features)
     return BeliefWorld(world, state, likelihoods[state], first.reshape(len(starts), len(beliefs)))
 
 
-def _check_alike(worlds: Mapping[Hashable, World]) -> World:
+def _check_alike(worlds: Mapping[Hashable, FiniteWorld]) -> FiniteWorld:
     (first_name, first), *others = worlds.items()
     for name, world in others:
         same_labels = tuple(world.states) == tuple(first.states) and world.actions == first.actions
@@ -81,7 +81,7 @@ def _check_alike(worlds: Mapping[Hashable, World]) -> World:
     return first
 
 
-def _outcomes(worlds: Mapping[Hashable, World], sight: Sight) -> tuple[np.ndarray, np.ndarray]:
+def _outcomes(worlds: Mapping[Hashable, FiniteWorld], sight: Sight) -> tuple[np.ndarray, np.ndarray]:
     """An outcome is a next state together with what is seen there.
 
     Returns:

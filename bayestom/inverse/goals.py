@@ -14,7 +14,7 @@ from bayestom.core.files import PathLike
 from bayestom.inference.posterior import Posterior
 from bayestom.inverse.grid import MOVES, WAIT, Cell, GridMap
 from bayestom.inverse.reading import read_map, read_path
-from bayestom.inverse.world import World
+from bayestom.inverse.world import FiniteWorld
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,7 @@ def _fault(before: Cell, cell: Cell) -> str:
     return f"the path jumps from {before} to {cell}. A move is one cell up, down, left or right."
 
 
-def _reachable_goals(grid: GridMap, world: World, start: Any) -> dict[str, Cell]:
+def _reachable_goals(grid: GridMap, world: FiniteWorld, start: Any) -> dict[str, Cell]:
     following = world.following.ravel()
     row_starts = np.arange(0, following.size + 1, len(world.actions))
     graph = csr_array((np.ones(following.size), following, row_starts), shape=2 * (len(world.states),))

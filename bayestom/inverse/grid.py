@@ -9,7 +9,7 @@ import numpy as np
 
 from bayestom.core.errors import BayestomError
 from bayestom.inverse.partner import PlanningPartner
-from bayestom.inverse.world import World
+from bayestom.inverse.world import FiniteWorld
 
 Cell = tuple[int, int]
 
@@ -25,6 +25,9 @@ class Situation(NamedTuple):
     y: int
     keys: frozenset[Cell]
     doors: frozenset[Cell]
+
+    def __repr__(self) -> str:
+        return f"({self.x}, {self.y}) with keys at {sorted(self.keys)} and doors at {sorted(self.doors)}"
 
 
 class _FloorCells(Sequence[Cell]):
@@ -124,7 +127,9 @@ class GridMap:
         held = (len(self.keys) - len(state.keys)) - (len(self.doors) - len(state.doors))
         return state._replace(doors=state.doors - {door}) if held and door in state.doors else None
 
-    def world(self, start: Cell | None = None, *, waiting: bool = False, by_hand: bool = False) -> World:
+    def world(
+        self, start: Cell | None = None, *, waiting: bool = False, by_hand: bool = False
+    ) -> FiniteWorld:
         """The world of someone who moves up, down, left and right. Every action costs 1.
 
         Args:
@@ -140,23 +145,23 @@ class GridMap:
             raise BayestomError("a map with keys or doors needs the cell where the partner starts.")
         self.check_floor(start, "the start")
         actions += (PICK_UP, *UNLOCK) if by_hand else ()
-        return World.build([self.state(start)], actions, lambda *at: self.step(*at, by_hand=by_hand))
+        return FiniteWorld.build([self.state(start)], actions, lambda *at: self.step(*at, by_hand=by_hand))
 
-    def _open_world(self, actions: tuple[str, ...]) -> World:
-        """What `World.build` would make of `step`, a hundred times sooner."""
+    def _open_world(self, actions: tuple[str, ...]) -> FiniteWorld:
+        """What `FiniteWorld.build` would make of `step`, a hundred times sooner."""
         cells, moves = _FloorCells(self.floor), [MOVES.get(action, (0, 0)) for action in actions]
         reached = np.stack([cells.numbers[cells.y + 1 + y, cells.x + 1 + x] for x, y in moves], axis=1)
         following = np.where(reached < 0, np.arange(len(cells), dtype=np.int32)[:, None], reached)[..., None]
-        return World(cells, actions, following, np.ones(following.shape), np.ones(reached.shape))
+        return FiniteWorld(cells, actions, following, np.ones(following.shape), np.ones(reached.shape))
 
-    def goal_states(self, world: World) -> dict[Hashable, list[Any]]:
+    def goal_states(self, world: FiniteWorld) -> dict[Hashable, list[Any]]:
         """For each goal, the states of one of this map's worlds in which the partner stands on it."""
         if not (self.keys or self.doors):
             return {name: [cell] for name, cell in self.goals.items()}
         states: Sequence[Any] = world.states
         return {name: [s for s in states if s[:2] == tuple(cell)] for name, cell in self.goals.items()}
 
-    def partner(self, world: World | None = None, **options: Any) -> PlanningPartner:
+    def partner(self, world: FiniteWorld | None = None, **options: Any) -> PlanningPartner:
         """A partner that heads for one of the map's goals, in `world` or else in `self.world()`.
 
         The options are those of `PlanningPartner`. Past a limited lookahead, it ignores walls and doors.

@@ -12,7 +12,7 @@ import numpy as np
 from bayestom.core.errors import BayestomError, check_count, check_probability
 from bayestom.inference.posterior import Posterior, log, log_sum
 from bayestom.inverse.values import NEVER_GIVE_UP, Objectives, check_size
-from bayestom.inverse.world import World, chances
+from bayestom.inverse.world import FiniteWorld, chances
 
 MAX_LOOKAHEAD = 1_000
 MAX_RATIONALITY = 1e6
@@ -60,7 +60,7 @@ class PlanningPartner:
 
     def __init__(
         self,
-        world: World,
+        world: FiniteWorld,
         goals: Mapping[Hashable, Goal] | None = None,
         *,
         rewards: Mapping[Hashable, Mapping[str, float]] | None = None,
@@ -181,7 +181,7 @@ def switch_matrix(goals: int, switch_rate: Any) -> Any:
     return (1 - switch_rate) * same + switch_rate * other
 
 
-def _goal_mask(world: World, name: Hashable, goal: Goal) -> np.ndarray:
+def _goal_mask(world: FiniteWorld, name: Hashable, goal: Goal) -> np.ndarray:
     if callable(goal):
         return np.array([goal(state) for state in world.states], dtype=bool)
     if isinstance(goal, str | tuple) or not isinstance(goal, Iterable):
@@ -193,7 +193,7 @@ def _goal_mask(world: World, name: Hashable, goal: Goal) -> np.ndarray:
     return mask
 
 
-def _worth(world: World, rewards: Sequence[Mapping[str, float]]) -> tuple[np.ndarray, np.ndarray]:
+def _worth(world: FiniteWorld, rewards: Sequence[Mapping[str, float]]) -> tuple[np.ndarray, np.ndarray]:
     """The features that any hypothesis names, and their worth as `[feature, hypothesis]`."""
     names = list(dict.fromkeys(name for reward in rewards for name in reward))
     worth = np.array([[reward.get(name, 0) for name in names] for reward in rewards], dtype=float).T

@@ -1,8 +1,8 @@
 """Reading maps, as text or in the Moving AI format, and the tables of paths."""
 
 import re
-import textwrap
 from collections.abc import Iterable
+from itertools import dropwhile
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _MAX_BYTES = 20_000_000
 
 WALL, FLOOR, KEY, DOOR = "#", ".", "k", "d"
 _MOVING_AI_FLOOR, _MOVING_AI_WALLS = ".GS", "@OTW"
-_MOVING_AI_HEADER = re.compile(r"\s*(type|height|width)\s+(\w+)\s*", re.IGNORECASE)
+_MOVING_AI_HEADER = re.compile(r"(type|height|width)\s+(\w+)", re.IGNORECASE)
 _SEPARATED_CELLS = re.compile(r"[^\s,;]([ \t,;][^\s,;])+")
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})([.,]0*)?")
 
@@ -34,17 +34,16 @@ def parse_map(text: str, *, source: str = "the map") -> GridMap:
 
     A Moving AI map is known by its header, and has no goals: add them with `with_goals`.
     """
-    lines = enumerate(textwrap.dedent(text).split("\n"), start=1)
-    rows = {number: line.rstrip() for number, line in lines if line.strip()}
-    for number, row in rows.items():
-        if row.strip().lower() == "map" and any(map(_MOVING_AI_HEADER.fullmatch, rows.values())):
-            return _moving_ai_map(rows, number, source)
+    rows = {number: line.strip() for number, line in enumerate(text.split("\n"), start=1) if line.strip()}
+    header_end = next((number for number, row in rows.items() if row.lower() == "map"), None)
+    if header_end and any(map(_MOVING_AI_HEADER.fullmatch, rows.values())):
+        return _moving_ai_map(rows, header_end, source)
     return _text_map(rows, source)
 
 
 def _text_map(rows: Rows, source: str) -> GridMap:
-    while rows and _is_title(rows[first := next(iter(rows))]):
-        del rows[first]
+    width = len(next(reversed(rows.values()), ""))
+    rows = dict(dropwhile(lambda row: _is_title(row[1], width), rows.items()))
     if all(map(_SEPARATED_CELLS.fullmatch, rows.values())):
         rows = {number: row[::2] for number, row in rows.items()}
     legend = "# for a wall, . for floor, a capital letter for a goal, k for a key and d for a door"
@@ -61,9 +60,9 @@ def _text_map(rows: Rows, source: str) -> GridMap:
     return GridMap(cells != WALL, dict(sorted(goals.items())), keys, doors)
 
 
-def _is_title(row: str) -> bool:
-    """Whether a line holds a word, which no row of a map does."""
-    return bool(re.search(r"[a-z]{3}", row) and re.search(r"[aeiou]", row))
+def _is_title(row: str, width: int) -> bool:
+    """Whether a line holds a word, and cannot be a mistyped row of the map."""
+    return len(row) != width and bool(re.search(r"[a-z]{3}", row) and re.search(r"[aeiou]", row))
 
 
 def _moving_ai_map(rows: Rows, header_end: int, source: str) -> GridMap:

@@ -16,7 +16,7 @@ from bayestom.inference.posterior import Posterior, log
 from bayestom.inverse.belief_world import Sight, believed_world
 from bayestom.inverse.partner import check_rationality, log_softmax
 from bayestom.inverse.values import Objectives, check_size
-from bayestom.inverse.world import World
+from bayestom.inverse.world import FiniteWorld
 
 _LEAST_LOG_LIKELIHOOD = -700.0  # events take only finite numbers
 
@@ -43,7 +43,7 @@ class UncertainPartner:
 
     def __init__(
         self,
-        worlds: Mapping[Hashable, World],
+        worlds: Mapping[Hashable, FiniteWorld],
         sight: Sight,
         *,
         desires: Mapping[str, Sequence[float]],

@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 
 from bayestom.core.compiled import jit
 from bayestom.core.errors import BayestomError, TooLargeError
-from bayestom.inverse.world import World
+from bayestom.inverse.world import FiniteWorld
 
 NEVER_GIVE_UP = 1e9  # finite, so that a goal out of reach needs no case of its own
 TOLERANCE = 1e-12
@@ -31,12 +31,17 @@ class Objectives:
         give_up: The cost of giving up. No state is worth less than its negative.
     """
 
-    world: World
+    world: FiniteWorld
     features: np.ndarray
     worth: np.ndarray
     ends: np.ndarray
     discount: float = 1.0
     give_up: float = NEVER_GIVE_UP
+
+    def rewards(self) -> np.ndarray:
+        """What each action pays, less its cost, as `[state, action, hypothesis]`; 0 if it is not available."""
+        costs = np.where(self.world.available, self.world.costs, 0.0)
+        return np.tensordot(self.features, self.worth, (0, 0)) - costs[..., None]
 
     def action_values(self, values: np.ndarray, states: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Q as `[state, action, hypothesis]` in `states`, given the values `[state, hypothesis]` of all."""
@@ -97,7 +102,7 @@ class Objectives:
             )
 
 
-def check_size(world: World, hypotheses: int) -> None:
+def check_size(world: FiniteWorld, hypotheses: int) -> None:
     if len(world.states) * hypotheses > MAX_VALUES:
         raise TooLargeError(
             f"{len(world.states):,} states times {hypotheses:,} hypotheses is past the limit of "
@@ -120,7 +125,7 @@ class _Links(NamedTuple):
     earlier: np.ndarray
 
 
-def _links(world: World, discount: float) -> _Links:
+def _links(world: FiniteWorld, discount: float) -> _Links:
     forward = world.transitions().copy()
     forward.eliminate_zeros()
     backward = forward.tocsc()

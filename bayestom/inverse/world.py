@@ -26,8 +26,8 @@ def chances(outcome: Any, what: str) -> dict[Any, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class World:
-    """States and actions, with sparse transitions. `World.build` makes one from plain functions.
+class FiniteWorld:
+    """States and actions, with sparse transitions. `FiniteWorld.build` makes one from plain functions.
 
     Attributes:
         states, actions: The labels.
@@ -52,7 +52,7 @@ class World:
         step: Callable[[Any, Any], Any],
         *,
         cost: float | Amount = 1.0,
-    ) -> "World":
+    ) -> "FiniteWorld":
         """The world of `states`, followed by every other state that they lead to.
 
         Args:
@@ -74,7 +74,7 @@ class World:
         free = cls(found, labels, following.reshape(shape), probs.reshape(shape), costs)
         return replace(free, costs=costs + free._tabulate("the cost", cost))
 
-    def with_features(self, **features: Amount) -> "World":
+    def with_features(self, **features: Amount) -> "FiniteWorld":
         """The same world with more features, each given as a function `amount(state, action)`."""
         added = {name: self._tabulate(f"the feature {name!r}", amount) for name, amount in features.items()}
         return replace(self, features={**self.features, **added})
@@ -145,6 +145,11 @@ class World:
                 f"step {step + 1}: no action leads from {path[step]!r} to {path[step + 1]!r}."
             )
         return left, probs
+
+    def alike(self, state: int, action: int, other: int) -> bool:
+        """Whether two actions, given by index, have the same outcomes, cost and features in a state."""
+        tables = self.following, self.probs, self.costs, *self.features.values()
+        return all(np.array_equal(table[state, action], table[state, other]) for table in tables)
 
     def follow(self, start: Hashable, actions: Iterable[Hashable]) -> list[Hashable]:
         """The states that `actions` lead through, from `start` on. Each action must have one outcome."""
