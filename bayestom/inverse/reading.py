@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import dropwhile
 
 import numpy as np
@@ -19,7 +20,6 @@ WALL, FLOOR, KEY, DOOR = "#", ".", "k", "d"
 _MOVING_AI_FLOOR, _MOVING_AI_WALLS = ".GS", "@OTW"
 _MOVING_AI_HEADER = re.compile(r"(type|height|width)\s+(\w+)", re.IGNORECASE)
 _SEPARATED_CELLS = re.compile(r"[^\s,;]([ \t,;][^\s,;])+")
-_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})([.,]0*)?")
 
 Rows = dict[int, str]  # by line number
 
@@ -105,7 +105,9 @@ def _where(mask: np.ndarray) -> Iterable[Cell]:
 
 def read_path(path: PathLike) -> dict[int, Cell]:
     """The cells in the columns `x` and `y` of a table, by their row in the file. Empty rows are left out."""
-    frame = read_table(path, ("x", "y"), (), lambda name: str(name).strip().lower(), max_bytes=_MAX_BYTES)
+    frame = read_table(
+        path, ("x", "y"), (), lambda name: str(name).strip("# \t").lower(), max_bytes=_MAX_BYTES
+    )
     columns = [np.array(texts)[codes].tolist() for codes, texts in map(distinct_cells, (frame.x, frame.y))]
     rows = {int(row): (x, y) for row, x, y in zip(frame.index, *columns, strict=True) if x or y}
     if len(rows) > MAX_PATH_ROWS:
@@ -117,6 +119,7 @@ def read_path(path: PathLike) -> dict[int, Cell]:
 
 
 def _whole_number(text: str, what: str) -> int:
-    if found := _WHOLE_NUMBER.fullmatch(text):
-        return int(found[1])
+    with suppress(ValueError):
+        if (number := float(text.replace(",", "."))).is_integer():
+            return int(number)
     raise BayestomError(f"{what} must be a whole number, such as 3, not {text[:40]!r}.")

@@ -74,14 +74,16 @@ class Objectives:
             if hypothesis == 0 or len(self.worth):
                 gains = self.worth[:, hypothesis] @ self.features.reshape(len(self.worth), costs.size)
                 rewards = gains.reshape(costs.shape) - costs
-            ends = self.ends[:, hypothesis].copy()
+                most = _row_maxima(rewards)
+            ends, floor = self.ends[:, hypothesis].copy(), -self.give_up
             if self.discount == 1:
                 self._check_bounded(rewards, ends, softness)
-            forever = (
-                -np.inf if self.discount == 1 or has_dead_end else _worst_best(rewards) / (1 - self.discount)
-            )
-            row[:] = np.where(ends, 0.0, max(forever, -self.give_up))
-            _raise_values(row, ends, rewards, links, float(softness))
+            elif not has_dead_end:  # the worst that can happen is to earn the least of these for ever
+                floor = max(floor, most[~self.world.final].min(initial=0.0) / (1 - self.discount))
+            row[:] = np.where(ends, 0.0, floor)
+            gaining = most + softness * np.log(costs.shape[1]) > (1 - self.discount) * floor
+            first = np.flatnonzero(ends | gaining).astype(np.uint32)
+            _raise_values(row, first, ends, rewards, links, float(softness))
         return np.ascontiguousarray(values.T)
 
     def _check_bounded(self, rewards: np.ndarray, ends: np.ndarray, softness: float) -> None:
@@ -135,23 +137,28 @@ def _links(world: FiniteWorld, discount: float) -> _Links:
 
 
 @jit()
-def _worst_best(rewards: np.ndarray) -> float:
-    """The reward that the partner can be sure of at each step, wherever it is; at most 0."""
-    worst = 0.0
-    for state in range(len(rewards)):
-        best = -np.inf
-        for action in range(rewards.shape[1]):
-            best = max(best, rewards[state, action])
-        if best > -np.inf:
-            worst = min(worst, best)
-    return worst
+def _row_maxima(table: np.ndarray) -> np.ndarray:
+    """`table.max(axis=1)`, which NumPy is slow at when rows are short."""
+    maxima = np.full(len(table), -np.inf)
+    for row in range(len(table)):
+        for column in range(table.shape[1]):
+            maxima[row] = max(maxima[row], table[row, column])
+    return maxima
 
 
 @jit(nogil=True, error_model="numpy")
 def _raise_values(
-    values: np.ndarray, ends: np.ndarray, rewards: np.ndarray, links: _Links, softness: float
+    values: np.ndarray,
+    first: np.ndarray,
+    ends: np.ndarray,
+    rewards: np.ndarray,
+    links: _Links,
+    softness: float,
 ) -> None:
-    """Raise `values` in place, from a lower bound to the solution of Bellman's equation."""
+    """Raise `values` in place, from a lower bound to the solution of Bellman's equation.
+
+    The states in `first` are the ends, and all others that can rise even though no next state has.
+    """
     starts, reached, weights, earlier_starts, earlier = links
     actions = rewards.shape[1]
 
@@ -179,19 +186,18 @@ def _raise_values(
         return best + softness * np.log(total) if total > 0 else best
 
     now, later = np.empty(len(values), np.uint32), np.empty(len(values), np.uint32)
-    waiting, count = ends.copy(), 0  # an end counts as waiting for ever, so that it is never queued
-    for state in range(len(values)):
-        if not ends[state] and backup(np.uint32(state)) > values[state]:
-            now[count], waiting[state] = state, True
-            count += 1
+    waiting, count = np.zeros(len(values), np.bool_), len(first)
+    for at, state in enumerate(first):
+        now[at], waiting[state] = state, True
     while count:
         queued = 0
         for state in now[:count]:
-            waiting[state] = False
-            value = backup(state)
-            if value - values[state] <= TOLERANCE * (1 + abs(value)):
-                continue
-            values[state] = value
+            if not ends[state]:  # an end stays marked as waiting, so it is never queued again
+                waiting[state] = False
+                value = backup(state)
+                if value - values[state] <= TOLERANCE * (1 + abs(value)):
+                    continue
+                values[state] = value
             for at in range(earlier_starts[state], earlier_starts[state + 1]):
                 if not waiting[earlier[at]]:
                     later[queued], waiting[earlier[at]] = earlier[at], True

@@ -84,8 +84,8 @@ def test_a_huge_map_is_refused():
     LINE_ENDS,
     st.sampled_from([",", ";", "\t", ", "]),
     st.sampled_from(["", "Walk of Tuesday\n"]),
-    st.sampled_from(["{}", "{}.0", '"{}"']),
-    st.sampled_from([("x", "y"), ("X", "Y"), (" x", "y ")]),
+    st.sampled_from(["{}", "{}.0", "{:.18e}", '"{}"']),
+    st.sampled_from([("x", "y"), ("X", "Y"), (" x", "# y ")]),
 )
 def test_a_path_reads_the_same_however_it_is_saved(file, cells, encoding, end, between, title, number, names):
     rows = [["time", names[1], names[0]], *(["noon", number.format(y), number.format(x)] for x, y in cells)]
