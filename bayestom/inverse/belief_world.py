@@ -114,22 +114,22 @@ class _Pairs:
     """Numbers the pairs of a state and a belief in the order in which they are met."""
 
     def __init__(self) -> None:
-        self.rows: list[list[float]] = []
-        self._numbers: dict[tuple[float, ...], int] = {}
+        self.rows: list[np.ndarray] = []
+        self._numbers: dict[bytes, int] = {}
 
     def number(self, states: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
-        rows = np.column_stack([states, beliefs])
-        numbers = []
-        for row, rounded in zip(rows.tolist(), rows.round(_DECIMALS).tolist(), strict=True):
-            numbers.append(self._numbers.setdefault(tuple(rounded), len(self.rows)))
-            if numbers[-1] == len(self.rows):
-                self.rows.append(row)
+        rows = np.ascontiguousarray(np.column_stack([states, beliefs]))
+        keys = rows.round(_DECIMALS).view(f"V{rows.itemsize * rows.shape[1]}").ravel().tolist()
+        for key, at in dict(zip(keys, range(len(keys)), strict=True)).items():
+            if key not in self._numbers:
+                self._numbers[key] = len(self.rows)
+                self.rows.append(rows[at])
         if len(self.rows) > MAX_BELIEF_STATES:
             raise TooLargeError(
                 f"the partner can reach more than {MAX_BELIEF_STATES:,} pairs of a state and a belief. Give "
                 "fewer starts or first beliefs, or a sight that may show nothing but never misleads."
             )
-        return np.array(numbers, dtype=np.int32)
+        return np.array([self._numbers[key] for key in keys], dtype=np.int32)
 
     def since(self, number: int) -> tuple[np.ndarray, np.ndarray]:
         """The states and the beliefs of the pairs from this number on."""

@@ -6,8 +6,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from bayestom.inverse.bellman import TOLERANCE
 from bayestom.inverse.partner import PlanningPartner
-from bayestom.inverse.values import TOLERANCE, Objectives
+from bayestom.inverse.values import Objectives
 
 MAX_SWEEPS = 100_000
 

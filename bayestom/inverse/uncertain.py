@@ -18,6 +18,7 @@ from bayestom.inverse.partner import check_rationality, log_softmax
 from bayestom.inverse.values import Objectives, check_size
 from bayestom.inverse.world import FiniteWorld
 
+_PAIRS_AT_ONCE = 16  # keeps the temporary arrays in the processor's cache
 _LEAST_LOG_LIKELIHOOD = -700.0  # events take only finite numbers
 
 
@@ -103,9 +104,7 @@ class UncertainPartner:
         if not visited or visited[0] not in self._first:
             starts = [self.worlds[world].states[start] for start in self._first]
             raise BayestomError(unknown("start", path[0] if visited else "", starts))
-        if rationality not in self._log_policies:
-            self._log_policies = {rationality: log_softmax(self._action_values, rationality)}
-        log_policy, count = self._log_policies[rationality], len(believed.state)
+        count, log_policy = len(believed.state), self._log_policy(rationality)
         first, pair = np.arange(len(self.beliefs)), self._first[visited[0]]
         log_weights = np.zeros((len(first), log_policy.shape[2]))
         for state in visited[1:]:
@@ -117,6 +116,16 @@ class UncertainPartner:
             threads, log_weights = _merge(first[thread] * count + following[ways], log_weights)
             first, pair = np.divmod(threads, count)
         return _merge(first, log_weights)[1]
+
+    def _log_policy(self, rationality: float) -> np.ndarray:
+        """log P(action | pair, desires) as `[pair, action, desires]`; the last one is kept for the next walk."""
+        if rationality not in self._log_policies:
+            log_policy = np.empty_like(self._action_values)
+            for first in range(0, len(log_policy), _PAIRS_AT_ONCE):
+                some = slice(first, first + _PAIRS_AT_ONCE)
+                log_policy[some] = log_softmax(self._action_values[some], rationality)
+            self._log_policies = {rationality: log_policy}
+        return self._log_policies[rationality]
 
     def mean_belief(self, posterior: Posterior) -> dict[Hashable, float]:
         """The probability that the partner first gave to each world, averaged over a posterior."""
