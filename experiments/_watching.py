@@ -20,8 +20,8 @@ from bayestom.core.stats import (
     macro_f1,
 )
 from bayestom.rightofway import evaluate
-from bayestom.rightofway.agents import Memory, Planner
-from bayestom.rightofway.protocol import Policy, best_guess
+from bayestom.study.agents import Memory, Planner
+from bayestom.task.protocol import Policy, best_guess
 from bayestom.rightofway.rules import lane
 
 Watcher = Callable[[np.ndarray, Any], tuple[np.ndarray, Any]]

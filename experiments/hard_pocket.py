@@ -12,10 +12,10 @@ from common import Experiment
 from bayestom.core.stats import Estimate, mean_interval
 from bayestom.learning import VARIANTS, train
 from bayestom.report.explanation import context_name, precise, words
-from bayestom.report.explanation_figures import draw_comparison
+from bayestom.report.lane.figures import draw_comparison
 from bayestom.report.tables import Table
 from bayestom.rightofway import explain
-from bayestom.rightofway.explanation import Explanation
+from bayestom.study import Explanation
 
 Row = dict[str, float]
 

@@ -5,7 +5,7 @@ from common import Experiment
 
 from bayestom.learning import VARIANTS
 from bayestom.report.learning import draw_learning_curves, seeds_table, sweep_table
-from bayestom.rightofway.benchmark import PAPER
+from bayestom.rightofway.results import PAPER
 
 experiment = Experiment(__file__, __doc__)
 runs, exact = (

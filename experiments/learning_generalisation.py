@@ -7,7 +7,7 @@ from bayestom.core.stats import Estimate, mean_interval
 from bayestom.report.learning import draw_generalisation
 from bayestom.report.tables import Table
 from bayestom.rightofway import Simulator, evaluate, policy
-from bayestom.rightofway.protocol import Policy
+from bayestom.task.protocol import Policy
 
 experiment = Experiment(__file__, __doc__)
 quick = experiment.quick

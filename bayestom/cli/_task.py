@@ -1,4 +1,4 @@
-"""Options of the right-of-way commands, and turning what they name into objects."""
+"""Options of the commands that work on a task, and turning what they name into objects."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,33 +8,67 @@ import typer
 from bayestom.core.errors import BayestomError, unknown
 
 if TYPE_CHECKING:
-    from bayestom.rightofway.protocol import Policy
+    from bayestom.task.logs.reading import Columns
+    from bayestom.task.protocol import Policy
+    from bayestom.task.task import Task
 
+LANE = "right-of-way"
 AGENT_HELP = (
-    "blind, prior-only, pomcp, pomcp-fast, bayes, oracle, a checkpoint's path, or your module:attribute."
+    "blind, prior-only, reactive, pomcp, pomcp-fast, bayes, oracle, lookahead, a checkpoint's path, "
+    "or your module:attribute."
 )
 
+TaskName = Annotated[
+    str | None,
+    typer.Option("--task", help=f"rps-bots, prisoners-dilemma, a .py or a .pomdp file; by default {LANE}."),
+]
 SuiteName = Annotated[
-    str,
+    str | None,
     typer.Option(
-        "--suite", help="published, grid, dynamic, held-out-partners, held-out-compositions, or a TOML file."
+        "--suite",
+        help="The lane's suite: published, grid, dynamic, held-out-partners, held-out-compositions or a TOML file.",
     ),
 ]
+Horizon = Annotated[
+    int | None, typer.Option(min=1, help="The steps in an episode, in place of the task's own.")
+]
 ModelFile = Annotated[
-    str | None, typer.Option("--model", help="A partner model file, in place of the suite's.")
+    str | None, typer.Option("--model", help="The lane's partner model file, in place of the suite's.")
 ]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="PARAM=VALUE", help="A parameter of the model; may be repeated."),
 ]
-LogFile = Annotated[Path, typer.Argument(help="A log: CSV, TSV or JSON Lines.")]
 Lapse = Annotated[float, typer.Option(help="The probability that the partner acts at random.")]
 Misread = Annotated[
     float | None,
-    typer.Option(
-        min=0, max=1, help="The probability of misreading the partner's action; hides its position."
-    ),
+    typer.Option(min=0, max=1, help="On the lane, the probability of misreading the partner's action."),
 ]
+Seconds = Annotated[
+    float | None,
+    typer.Option(min=0, help="How long the solver may search; by default it does a fixed amount."),
+]
+
+LogFile = Annotated[Path, typer.Argument(help="A log: CSV, TSV, .xlsx or JSON Lines.")]
+SubjectColumn = Annotated[str | None, typer.Option("--subject", help="The log's column of subjects.")]
+EpisodeColumn = Annotated[str | None, typer.Option("--episode", help="The log's column of episodes.")]
+StepColumn = Annotated[str | None, typer.Option("--step", help="The log's column of steps.")]
+VariableColumns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="NAME=COLUMN", help="The log's column for a variable; may be repeated."),
+]
+
+
+def parse_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:
+    """`NAME=VALUE` options as a dict."""
+    parsed: dict[str, str] = {}
+    for pair in pairs or []:
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if not name or not value:
+            raise BayestomError(f"{option} takes a name, = and a value, not {pair!r}.")
+        if parsed.setdefault(name, value) != value:
+            raise BayestomError(f"{option} gives {name} twice.")
+    return parsed
 
 
 def parse_settings(settings: list[str] | None) -> dict[str, Any]:
@@ -52,10 +86,39 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
     return values
 
 
+def log_columns(
+    subject: str | None, episode: str | None, step: str | None, pairs: list[str] | None
+) -> "Columns":
+    from bayestom.task.logs.reading import Columns
+
+    return Columns(subject, episode, step, parse_pairs("--column", pairs))
+
+
+def on_lane(task: str | None) -> bool:
+    return task in (None, LANE)
+
+
+def other_task(task: str | None, horizon: int | None = None, params: Any = None, **lane_only: Any) -> "Task":
+    """The task that `--task` names, which is not the lane. An option in `lane_only` must not have been given."""
+    from bayestom.task.loading import load_task
+
+    for name, value in lane_only.items():
+        if value is not None and value is not False:
+            option = name.replace("_", "-")
+            raise BayestomError(f"--{option} is for the task {LANE}, and has no meaning with --task {task}.")
+    return load_task(str(task), horizon=horizon, params=params)
+
+
+def lane_suite(suite: str, misread: float | None = None, horizon: int | None = None) -> Any:
+    from bayestom.rightofway.suites.files import load_suite
+
+    return load_suite(suite, misread=misread, horizon=horizon)
+
+
 def resolve_agent(spec: str) -> "Policy | str":
     """A built-in agent's name as it is, or else the policy of a checkpoint or of `module:attribute`."""
     from bayestom.core.usercode import describe, load_attribute
-    from bayestom.rightofway.agents import AGENTS
+    from bayestom.study.agents import AGENTS
 
     if spec in AGENTS:
         return spec

@@ -5,16 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from bayestom.cli import _task as options
 from bayestom.cli._options import Json, Overwrite, print_json
-from bayestom.cli._task import (
-    AGENT_HELP,
-    Misread,
-    ModelFile,
-    Settings,
-    SuiteName,
-    parse_settings,
-    resolve_agent,
-)
 from bayestom.core.errors import BayestomError
 from bayestom.core.files import check_free
 
@@ -40,60 +32,71 @@ def _planner_model(
 
 
 def bench(
-    suite: SuiteName = "published",
-    agent: Annotated[
-        list[str] | None, typer.Option(help=f"{AGENT_HELP} May be repeated; by default all six.")
-    ] = None,
+    task: options.TaskName = None,
+    suite: options.SuiteName = None,
+    horizon: options.Horizon = None,
+    agent: Annotated[list[str] | None, typer.Option(help=f"{options.AGENT_HELP} May be repeated.")] = None,
     also: Annotated[
-        list[str] | None, typer.Option("--with", help="Like --agent, but added to the default six.")
+        list[str] | None, typer.Option("--with", help="Like --agent, but added to the default table.")
     ] = None,
     prior: Annotated[
         str | None, typer.Option(help="The suite that the agents expect, if not the one played.")
     ] = None,
-    model: ModelFile = None,
+    model: options.ModelFile = None,
     fit: Annotated[
         Path | None, typer.Option(help="A fit, whose posterior draws become the agents' model.")
     ] = None,
-    settings: Settings = None,
+    settings: options.Settings = None,
     objective: Annotated[
-        str, typer.Option(help="What the agents maximise: score (ControlScore) or reward.")
-    ] = "score",
+        str | None, typer.Option(help="What the lane's agents maximise: score (the default) or reward.")
+    ] = None,
     episodes: Annotated[
-        int | None, typer.Option(help="For each seed; by default the suite's own number.")
+        int | None, typer.Option(help="For each seed; by default the task's own number.")
     ] = None,
     simulations: Annotated[int | None, typer.Option(help="POMCP's budget for each decision.")] = None,
     particles: Annotated[
         int | None, typer.Option(help="Feed the POMCPs from a particle filter of this size.")
     ] = None,
     lapse: Annotated[
-        float, typer.Option(help="The agents' probability that the partner acts at random.")
-    ] = 1e-9,
-    misread: Misread = None,
+        float | None,
+        typer.Option(help="On the lane, the agents' probability that the partner acts at random."),
+    ] = None,
+    seconds: options.Seconds = None,
+    misread: options.Misread = None,
     seed: Annotated[
         list[int] | None, typer.Option(min=0, max=2**31 - 1, help="Repeat it for a mean over seeds.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="A folder for CSV, JSON and two figures.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder for CSV, JSON and figures.")] = None,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
-    """Score agents on a right-of-way suite, beside the best that any agent can do."""
-    from bayestom import rightofway
+    """Score agents on a task, beside the best that any agent can do. The lane's default suite is published."""
+    from bayestom import rightofway, study
     from bayestom.report.benchmark import FILES, benchmark_table, write_benchmark
 
     check_free([out / name for name in FILES] if out else [], overwrite=overwrite)
-    played, seeds = rightofway.load_suite(suite, misread=misread), seed or [0]
-    chosen, added = ({spec: resolve_agent(spec) for spec in specs or []} for specs in (agent, also))
-    model, params = _planner_model(model, fit, parse_settings(settings), seeds[0])
-    result = rightofway.bench(
-        chosen or None, played, also=added, episodes=episodes, seeds=seeds, prior=prior, model=model, params=params,
-        objective=objective, lapse=lapse, simulations=simulations, particles=particles,
-    )  # fmt: skip
+    seeds, params = seed or [0], options.parse_settings(settings)
+    chosen, added = ({spec: options.resolve_agent(spec) for spec in specs or []} for specs in (agent, also))
+    run: dict[str, Any] = {"also": added, "episodes": episodes, "seeds": seeds}
+    run |= {"simulations": simulations, "particles": particles, "seconds": seconds}
+    assumed: dict[str, Any] = {"prior": prior, "objective": objective, "lapse": lapse}
+    result: study.Benchmark
+    if options.on_lane(task):
+        played = options.lane_suite(suite or "published", misread, horizon)
+        model, params = _planner_model(model, fit, params, seeds[0])
+        assumed = {name: value for name, value in assumed.items() if value is not None}
+        result = rightofway.bench(chosen or None, played, model=model, params=params, **assumed, **run)
+    else:
+        other = options.other_task(
+            task, horizon, params, suite=suite, model=model, misread=misread, **assumed
+        )
+        result = study.bench(other, chosen or None, **run)
+    if out:
+        write_benchmark(result, out)
     if json:
         print_json(result.to_dict())
     else:
         benchmark_table(result).show()
-    if out:
-        write_benchmark(result, out)
 
 
 def register(app: typer.Typer) -> None:

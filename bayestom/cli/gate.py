@@ -23,7 +23,7 @@ Side = Annotated[
 
 def _side(spec: str) -> "str | SeedResults":
     from bayestom.learning import VARIANTS, load_results
-    from bayestom.rightofway.agents import AGENTS
+    from bayestom.study.agents import AGENTS
 
     path = Path(spec)
     if spec in (*VARIANTS, *AGENTS):

@@ -5,58 +5,66 @@ from typing import Annotated
 
 import typer
 
+from bayestom.cli import _task as options
 from bayestom.cli._options import Json, Overwrite, Seed, print_json
-from bayestom.cli._task import (
-    AGENT_HELP,
-    Misread,
-    ModelFile,
-    Settings,
-    SuiteName,
-    parse_settings,
-    resolve_agent,
-)
 from bayestom.core.files import check_free
+
+LANE_SPREAD = 0.3
 
 
 def simulate(
-    out: Annotated[Path, typer.Option(help="The log to write: .csv, .tsv or .jsonl.")],
-    suite: SuiteName = "dynamic",
-    episodes: Annotated[int | None, typer.Option(help="By default the suite's own number.")] = None,
-    model: ModelFile = None,
-    settings: Settings = None,
+    out: Annotated[Path, typer.Option(help="The log to write: .csv, .tsv, .xlsx or .jsonl.")],
+    task: options.TaskName = None,
+    suite: options.SuiteName = None,
+    episodes: Annotated[int | None, typer.Option(help="In all; by default the task's own number.")] = None,
+    horizon: options.Horizon = None,
+    model: options.ModelFile = None,
+    settings: options.Settings = None,
     agent: Annotated[
-        str | None, typer.Option(help=f"Who plays our side, in place of random actions: {AGENT_HELP}")
+        str | None, typer.Option(help=f"Who plays our side, in place of random actions: {options.AGENT_HELP}")
     ] = None,
-    partners: Annotated[
-        int | None, typer.Option(help="Share the episodes among partners with their own parameters.")
+    subjects: Annotated[
+        int | None, typer.Option("--subjects", "--partners", help="Share the episodes among this many.")
     ] = None,
     spread: Annotated[
-        float, typer.Option(min=0, help="How far those partners differ, on the unconstrained scale.")
-    ] = 0.3,
-    misread: Misread = None,
+        float | None,
+        typer.Option(
+            min=0, help="How far their parameters differ, unconstrained: 0.3 on the lane, and else 0."
+        ),
+    ] = None,
+    misread: options.Misread = None,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
-    """Write a log of simulated episodes."""
-    from bayestom import rightofway
-    from bayestom.rightofway.logs import write_table
+    """Write a log of simulated episodes. The lane's default suite is dynamic."""
+    from bayestom import rightofway, study
+    from bayestom.core.tabular import check_table_suffix, write_table
 
-    check_free([out], overwrite=overwrite)
-    played, player = rightofway.load_suite(suite, misread=misread), agent and resolve_agent(agent)
-    policy = rightofway.policy(player, suite=played, seed=seed) if isinstance(player, str) else player
-    log = rightofway.simulate(
-        played,
-        episodes,
-        model=model,
-        params=parse_settings(settings),
-        policy=policy,
-        partners=partners,
-        spread=spread,
-        seed=seed,
-    )
+    check_table_suffix(out)
+    check_free([out], overwrite=overwrite, inputs=[task, suite, model, agent])
+    params, player = options.parse_settings(settings), None if agent is None else options.resolve_agent(agent)
+    if options.on_lane(task):
+        played = options.lane_suite(suite or "dynamic", misread, horizon)
+        policy = rightofway.policy(player, suite=played, seed=seed) if isinstance(player, str) else player
+        spread = LANE_SPREAD if spread is None else spread
+        log = rightofway.simulate(
+            played,
+            episodes,
+            model=model,
+            params=params,
+            policy=policy,
+            partners=subjects,
+            spread=spread,
+            seed=seed,
+        )
+    else:
+        chosen = options.other_task(task, horizon, params, suite=suite, model=model, misread=misread)
+        log = study.simulate(
+            chosen, episodes, policy=player, subjects=subjects, spread=spread or 0.0, seed=seed
+        )
     write_table(log, out)
-    summary = {"out": out, "episodes": log["episode"].nunique(), "rows": len(log)}
+    summary = {"out": out, "episodes": int((log["step"] == 0).sum()), "rows": len(log)}
     if json:
         print_json(summary)
     else:

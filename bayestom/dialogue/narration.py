@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayestom.dialogue.likelihood import TokenLikelihood
-from bayestom.dialogue.transcript import Turn
+from bayestom.core.transcript import Turn
 from bayestom.inference import Posterior
 from bayestom.inference.posterior import log_sum
 from bayestom.llm import LanguageModel

@@ -10,8 +10,8 @@ import numpy as np
 
 from bayestom.learning.policy import LearnedPolicy
 from bayestom.rightofway.partners.loading import BUILT_IN
-from bayestom.rightofway.protocol import Policy
 from bayestom.rightofway.suites.suite import Suite
+from bayestom.task.protocol import Policy
 
 
 def digest(content: bytes) -> str:

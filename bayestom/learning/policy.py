@@ -8,7 +8,7 @@ import numpy as np
 
 from bayestom.core.errors import BayestomError
 from bayestom.learning.network import NO_ACTION, Network
-from bayestom.rightofway.protocol import best_guess
+from bayestom.task.protocol import best_guess
 
 
 @jax.jit

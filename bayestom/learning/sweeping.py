@@ -14,16 +14,16 @@ from bayestom.learning.identity import agent_digest, digest, suite_digest
 from bayestom.learning.results import SeedResults, read_metrics
 from bayestom.learning.training import starting_run, train
 from bayestom.learning.variants import MAX_EPISODES, MAX_SEED, SEEDS, VARIANTS, Variant
-from bayestom.rightofway.protocol import Policy
 from bayestom.rightofway.suites.files import SuiteLike, load_suite
 from bayestom.rightofway.suites.suite import Suite
+from bayestom.task.protocol import Policy
 
 Entrant = str | Variant | Policy
 Resolver = Callable[[str], Policy | str]
 
 
 def built_in(name: str) -> str:
-    from bayestom.rightofway.agents import AGENTS
+    from bayestom.study.agents import AGENTS
 
     check_choice("variant or agent", name, [*VARIANTS, *AGENTS])
     return name
@@ -45,7 +45,7 @@ def _train(
 
 
 def _play(label: str, agent: str | Policy, resolve: Resolver, seed: int, suite: Suite) -> Result:
-    from bayestom.rightofway.benchmark import bench
+    from bayestom.rightofway.verbs import bench
 
     player = resolve(agent) if isinstance(agent, str) else agent
     return {

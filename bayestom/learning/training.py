@@ -15,10 +15,10 @@ from bayestom.learning.checkpoint import Run, load_run
 from bayestom.learning.identity import suite_digest
 from bayestom.learning.loop import compiled_loop, new_learner
 from bayestom.learning.variants import BLOCK, MAX_EPISODES, MAX_SEED, Variant, find_variant
-from bayestom.rightofway.harness import evaluate
 from bayestom.rightofway.simulator import Simulator
 from bayestom.rightofway.suites.files import SuiteLike, load_suite
 from bayestom.rightofway.suites.suite import Suite
+from bayestom.rightofway.verbs import evaluate
 
 SECONDS_BETWEEN_SAVES = 5.0
 

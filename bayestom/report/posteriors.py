@@ -11,23 +11,30 @@ from bayestom.inference import diagnostics
 from bayestom.report.tables import Table
 
 if TYPE_CHECKING:
-    from bayestom.rightofway.filtering import Inferred
+    from bayestom.study.filtering import Inferred
 
-_SHOWN = 20
+_SHOWN, _MOST_LABELS = 20, 12
+
+
+def _final_columns(result: "Inferred") -> tuple[str, dict[str, np.ndarray]]:
+    """What to show of each row: the scored variable's probabilities, or else the continuous variables' means."""
+    if result.scored is None:
+        means = {name: values for name, values in result.means.items() if values.ndim == 1}
+        return "Posterior means", means
+    labels, probs = result.variables[result.scored], result.marginals[result.scored]
+    if len(labels) > _MOST_LABELS:
+        likeliest = np.array(list(map(str, labels)))[probs.argmax(axis=1)]
+        return f"The likeliest {result.scored}", {result.scored: likeliest, "probability": probs.max(axis=1)}
+    return f"P({result.scored})", dict(zip(map(str, labels), probs.T, strict=True))
 
 
 def inferred_table(result: "Inferred") -> Table:
-    """The style posterior at the end of the first episodes."""
-    log, evidence = result.log, result.log_evidence
-    rows = [
-        [
-            log.episodes[at],
-            log.starts[at + 1] - log.starts[at],
-            evidence[at],
-            *result.marginals["style"][log.starts[at + 1] - 1],
-        ]
-        for at in range(min(len(log), _SHOWN))
-    ]
+    """The posterior at the end of the first episodes."""
+    log, evidence, (what, shown) = result.log, result.episode_log_evidence, _final_columns(result)
+    columns = {} if log.subjects is None else {log.SUBJECT: log.subjects}
+    columns |= {"episode": log.episodes, "rows": np.diff(log.starts), "log evidence": evidence}
+    last = [values[log.starts[1:] - 1] for values in shown.values()]
+    rows = list(zip(*(values[:_SHOWN].tolist() for values in [*columns.values(), *last]), strict=True))
     notes = [
         f"{len(log):,} episodes and {log.starts[-1]:,} rows, with log evidence {evidence.sum():.3f} in all."
     ]
@@ -36,12 +43,7 @@ def inferred_table(result: "Inferred") -> Table:
         for name, means in result.traits.items()
     ]
     notes += ["--json and --out give every step of every episode."]
-    return Table(
-        "P(style) after each episode's last row",
-        ["episode", "rows", "log evidence", *result.variables["style"]],
-        rows,
-        notes,
-    )
+    return Table(f"{what} after each episode's last row", [*columns, *shown], rows, notes)
 
 
 def calibration_plot(result: "Inferred", truth: Mapping[str, np.ndarray], path: PathLike) -> dict[str, float]:

@@ -1,14 +1,9 @@
 from .acquaintance import Acquaintance as Acquaintance
-from .agents import policy as policy
-from .benchmark import bench as bench
-from .explanation import explain as explain
-from .filtering import infer as infer
 from .fitting import FitWarning as FitWarning
 from .fitting import fit as fit
 from .fitting import fit_draws as fit_draws
 from .fitting import load_fit as load_fit
-from .generate import simulate as simulate
-from .harness import evaluate as evaluate
+from .lane_task import Lane as Lane
 from .partners.loading import load_model as load_model
 from .rules.names import Action as Action
 from .rules.names import Band as Band
@@ -20,3 +15,9 @@ from .simulator import Simulator as Simulator
 from .suites.files import load_suite as load_suite
 from .suites.suite import Scenario as Scenario
 from .suites.suite import Suite as Suite
+from .verbs import bench as bench
+from .verbs import evaluate as evaluate
+from .verbs import explain as explain
+from .verbs import infer as infer
+from .verbs import policy as policy
+from .verbs import simulate as simulate

@@ -16,9 +16,10 @@ from bayestom.inference.traits import TraitParticles
 from bayestom.inference.trellis import Trellis, forward
 from bayestom.rightofway.evidence import log_trellis, static_priors
 from bayestom.rightofway.filtering import Part, check_possible
-from bayestom.rightofway.logs import Log, LogLike, read_log
+from bayestom.rightofway.logs import LaneLog, read_log
 from bayestom.rightofway.partners.loading import PartnerLike, load_model
 from bayestom.rightofway.suites.files import SuiteLike, load_suite
+from bayestom.task.logs.reading import LogLike
 
 Values = dict[str, np.ndarray]
 
@@ -55,7 +56,7 @@ class Acquaintance:
         self._met: list[tuple[Trellis, np.ndarray]] = []
         self._log_joint = np.full((particles, self._classes.shape[1]), -np.log(self._classes.shape[1]))
 
-    def _weights(self, episode: Log) -> np.ndarray:
+    def _weights(self, episode: LaneLog) -> np.ndarray:
         """The prior over scenarios given the tags and, if it is kept, given the style."""
         weights = static_priors(self._layout, self.suite, episode, self.lapse)[0]
         weights = np.where(
@@ -93,7 +94,7 @@ class Acquaintance:
         for episode in range(len(log)):
             self._meet(log.select(np.array([episode])))
 
-    def _meet(self, episode: Log) -> Part:
+    def _meet(self, episode: LaneLog) -> Part:
         """Filter one episode over the particles as they are, and then update them."""
         meeting = log_trellis(self._layout, self.suite.rules, episode, self.lapse), self._weights(episode)
         given_static, log_joint = self._filter(self.particles.values, *meeting)
@@ -137,7 +138,7 @@ class Acquaintance:
 
 
 def filter_meetings(
-    log: Log, means: Values, suite: SuiteLike, *, particles: int | None, seed: int, **options: Any
+    log: LaneLog, means: Values, suite: SuiteLike, *, particles: int | None, seed: int, **options: Any
 ) -> Iterator[Part]:
     """Filter each partner's episodes in order, and fill `means` with the traits' means after each.
 

@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayestom.core.errors import BayestomError
 from bayestom.inference.tables import Tables
 from bayestom.inference.trellis import Trellis, distinct_pairs
 from bayestom.planning.problem import sensor_matrix
-from bayestom.rightofway.logs import ABSENT, Log
+from bayestom.rightofway.logs import ABSENT, LaneLog
 from bayestom.rightofway.rules import lane
 from bayestom.rightofway.rules.clock import describe_move
 from bayestom.rightofway.rules.lane import Context, Rules
 from bayestom.rightofway.rules.names import ACTIONS, Outcome
 from bayestom.rightofway.suites.suite import Suite
-from bayestom.rightofway.task import cell_of_static
+from bayestom.rightofway.viewpoint import cell_of_static
 
 _MISSING = len(ACTIONS)  # the observation index that sums over the partner's actions
 _SIDE = lane.LENGTH + 1
@@ -34,7 +35,7 @@ class _Branches(NamedTuple):
     stall: np.ndarray
 
 
-def static_priors(tables: Tables, suite: Suite, log: Log, lapse: float) -> np.ndarray:
+def static_priors(tables: Tables, suite: Suite, log: LaneLog, lapse: float) -> np.ndarray:
     """For each episode, what turns the model's uniform prior over scenarios into the suite's, given the tags."""
     cells = cell_of_static(tables, suite)
     return np.array([suite.cell_prior(context, lapse)[cells] for context in range(8)])[log.context] * np.prod(
@@ -52,7 +53,7 @@ def _factors(tables: Tables, rules: Rules, lapse: float, steps: int) -> np.ndarr
 
 
 def _options(
-    log: Log, rules: Rules, rows: np.ndarray, last: np.ndarray, now: _Branches
+    log: LaneLog, rules: Rules, rows: np.ndarray, last: np.ndarray, now: _Branches
 ) -> tuple[np.ndarray, ...]:
     """Each branch's possible (reply, release) pairs, as the branch's index, the reply and the release."""
     seen, released = log.steps["partner_action"][rows], log.steps["released"][rows]
@@ -75,10 +76,36 @@ def _options(
     )
 
 
-def log_trellis(tables: Tables, rules: Rules, log: Log, lapse: float) -> Trellis:
+def _fits_positions(
+    log: LaneLog, rules: Rules, rows: np.ndarray, last: np.ndarray, before: _Branches, reply: np.ndarray
+) -> np.ndarray:
+    """Which edges lead to the logged positions. A row that none of its edges leads to is an error.
+
+    A last row may also keep both positions, as a collision does under either rule.
+    """
+    x, y = log.steps["position"][rows], log.steps["partner_position"][rows]
+    if rules.misread:
+        y = np.full_like(y, ABSENT)
+    ours = lane.stride(before.x, log.steps["action"][rows], 1)
+    theirs = lane.stride(before.y[:, None], np.arange(len(ACTIONS)), -1)
+    could_be = (reply[:, None] == np.arange(len(ACTIONS))) | (reply[:, None] == _MISSING)
+    we_moved = (x == ABSENT) | (x == ours)
+    they_moved = (y == ABSENT) | ((theirs == y[:, None]) & could_be).any(axis=1)
+    crashed = last & ((x == ABSENT) | (x == before.x)) & ((y == ABSENT) | (y == before.y))
+    fits = (we_moved & they_moved) | crashed
+    for edge in np.flatnonzero(~np.isin(rows, rows[fits]))[:1]:
+        column, logged = ("partner_position", y[edge]) if we_moved[edge] else ("position", x[edge])
+        raise BayestomError(
+            f"{log.place(rows[edge])}: the actions do not lead to {column} {logged / lane.UNITS:g}. Log each position "
+            "after the move, from 0 to 8 and unrounded, with ours starting at 0; or leave the positions out."
+        )
+    return fits
+
+
+def log_trellis(tables: Tables, rules: Rules, log: LaneLog, lapse: float) -> Trellis:
     """Lay out a log. It is taken as given that each episode went on for as many rows as it has.
 
-    Logged positions replace the computed ones, except the partner's when actions can be misread.
+    Logged positions must agree with the actions. The partner's is not read when its actions can be misread.
     """
     lengths, columns, zeros = np.diff(log.starts), log.steps, np.zeros(len(log), np.int64)
     latest = max(tables.static["evidence_step"])
@@ -108,11 +135,13 @@ def log_trellis(tables: Tables, rules: Rules, log: Log, lapse: float) -> Trellis
             y = np.where(columns["partner_position"][rows] == ABSENT, y, columns["partner_position"][rows])
         move = describe_move(before.x, before.y, x, y, collided)
         _, stall, outcome = lane.tick(rules, t, before.stall, collided, move.arrived, move.still)
-        # Had an unseen reply ended the episode, the log would end here. A collision also stops the clock before any release.
+        # Had an unseen reply ended the episode, the log would end here.
         unseen = (seen == ABSENT) | bool(rules.misread)
         ended = (outcome != Outcome.RUNNING) & (outcome != Outcome.TIMEOUT)
-        kept = ~(ended & unseen & ~last & (reply != _MISSING))
-        kept |= np.bincount(before.episode, kept, len(log))[before.episode] == 0
+        fits = _fits_positions(log, rules, rows, last, before, reply)
+        kept = fits & ~(ended & unseen & ~last & (reply != _MISSING))
+        kept |= fits & (np.bincount(before.episode, kept, len(log))[before.episode] == 0)
+        # A collision stops the clock before any release.
         stopped = last & (collided | (reply == _MISSING)) & ~before.released
         kept &= ~(stopped & released & (columns["released"][rows] == ABSENT))
         release = np.where(before.released | (stopped & ~released), 0, 1 + released)

@@ -13,14 +13,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bayestom.core.errors import BayestomError
+from bayestom.core.stats import Estimate
+from bayestom.inference.model import Model
 from bayestom.inference.tables import Tables
+from bayestom.rightofway.metrics import Tally
 from bayestom.rightofway.partners.loading import load_model
 from bayestom.rightofway.rules import lane
 from bayestom.rightofway.rules.clock import Clock, Stakes, advance, describe_move
 from bayestom.rightofway.rules.lane import Array, Context
-from bayestom.rightofway.rules.names import ACTIONS, Outcome
+from bayestom.rightofway.rules.names import ACTIONS, OUTCOMES, STYLES, TAGS, Outcome
 from bayestom.rightofway.suites.files import SuiteLike, load_suite
 from bayestom.rightofway.suites.suite import Suite
+from bayestom.task.episodes import Episodes
+from bayestom.task.simulators import base
+from bayestom.task.simulators.base import Step
 
 
 class State(NamedTuple):
@@ -43,50 +50,35 @@ class State(NamedTuple):
     outcome: Array
 
 
-class Step(NamedTuple):
-    """What a step brought: `reply` is the partner's true action, and `utility` its share of ControlScore."""
-
-    reply: Array
-    reward: Array
-    utility: Array
+def suite_tables(suite: Suite) -> Tables:
+    """The suite's own partner, at the suite's parameter values."""
+    return _tabulated(load_model(None, suite), suite.parameters)
 
 
 @lru_cache(maxsize=8)
-def suite_tables(suite: Suite) -> Tables:
-    """The suite's own partner, at the suite's parameter values."""
-    return load_model(None, suite).tabulate(dict(suite.parameters))
+def _tabulated(model: Model, parameters: tuple[tuple[str, Any], ...]) -> Tables:
+    """An edited partner file loads as another model, and so gets tables of its own."""
+    return model.tabulate(dict(parameters))
 
 
-def _cumulative(probs: np.ndarray) -> np.ndarray:
-    totals = probs.cumsum(axis=-1)
-    return totals / np.maximum(totals[..., -1:], 1e-300)
-
-
-def _draw(cumulative: Array, uniform: Array) -> Array:
-    return (cumulative[..., :-1] <= lane.namespace(cumulative).asarray(uniform)[..., None]).sum(axis=-1)
-
-
-def map_state(function: Any, *states: Any) -> Any:
-    """Apply a function to each array of one or more states."""
-    if not isinstance(states[0], tuple):
-        return function(*states)
-    return type(states[0])(*(map_state(function, *fields) for fields in zip(*states, strict=True)))
-
-
-class Simulator:
+class Simulator(base.Simulator):
     """One suite's episodes.
 
     Attributes:
         tables: The partner's model.
         num_inputs: The observation's length: 10, or 11 with timeout pressure.
-        random: Whether anything but the observation noise is left to chance.
         style, contexts, stakes: For each scenario, its style's index, its `Context.code` and its `Stakes`.
     """
+
+    actions, replies, hypotheses, outcomes = ACTIONS, ACTIONS, STYLES, OUTCOMES
+    exploring = np.array([0.2, 0.1, 0.3, 0.25, 0.15])
+    score_name = "ControlScore"
 
     def __init__(self, suite: SuiteLike, tables: Tables | None = None) -> None:
         self.suite = suite = load_suite(suite)
         self.rules, self.tables = suite.rules, tables or suite_tables(suite)
-        self.num_inputs = 10 + (self.rules.pressure_step is not None)
+        self.horizon, self.scenarios = self.rules.horizon, len(suite.scenarios)
+        self.num_inputs = self.num_noises = 10 + (self.rules.pressure_step is not None)
         self.style = np.array([suite.styles.index(scenario.style) for scenario in suite.scenarios])
         self.contexts = suite.contexts
         self.stakes = Stakes(
@@ -102,25 +94,29 @@ class Simulator:
         situations, _, kinds, states, _ = self.tables.kernel.shape
         moves = self.tables.kernel.transpose(0, 2, 3, 1, 4).reshape(situations, kinds, states, -1)
         firsts = self.tables.initial.reshape(np.prod(suite.shape), -1)[suite.cells]
-        self._moves, self._firsts = _cumulative(moves), _cumulative(firsts)
+        self._moves, self._firsts = base.cumulative(moves), base.cumulative(firsts)
         self.random = bool(self.rules.misread) or any(
             ((p > 0) & (p < 1 - 1e-12)).any() for p in (self._moves, self._firsts)
         )
 
+    @property
+    def default_episodes(self) -> int:
+        return self.suite.episodes or self.scenarios
+
     def reset(self, scenario: Array, uniform: Array = 0.5) -> State:
         """Start the scenarios with these indices. `uniform`, in [0, 1), draws the partner's first state."""
-        xp = lane.namespace(scenario, uniform)
+        xp = base.namespace(scenario, uniform)
         scenario = xp.asarray(scenario)
         cell = xp.asarray(self.suite.cells)[scenario] * self._firsts.shape[1]
         static, changing = xp.divmod(
-            cell + _draw(xp.asarray(self._firsts)[scenario], uniform), self._moves.shape[2]
+            cell + base.draw(xp.asarray(self._firsts)[scenario], uniform), self._moves.shape[2]
         )
         zero, no = xp.zeros_like(static), xp.zeros(static.shape, dtype=bool)
         far = zero + lane.LENGTH
         return State(scenario, static, changing, zero, far, Clock(zero, zero, no, no, zero), zero, far, zero)
 
     def context(self, state: State) -> Context:
-        return Context.of(lane.namespace(state.x).asarray(self.contexts)[state.scenario])
+        return Context.of(base.namespace(state.x).asarray(self.contexts)[state.scenario])
 
     def observe(self, state: State, normal: Array = 0.0) -> Array:
         """The float32 observation, with standard normal draws `normal` as its noise."""
@@ -135,12 +131,12 @@ class Simulator:
 
         `uniform[..., 2]`, in [0, 1), draws the partner's step and whether we misread it.
         """
-        xp, context, clock = lane.namespace(state.x, action, uniform), self.context(state), state.clock
+        xp, context, clock = base.namespace(state.x, action, uniform), self.context(state), state.clock
         seen = lane.place_situation(state.x, state.y, context.narrow)
         seen |= lane.clock_situation(self.rules, context, clock.t, clock.released) | {"action": action}
         kind = xp.asarray(self.tables.kind)[state.static]
         options = xp.asarray(self._moves)[self.tables.situation(seen), kind, state.changing]
-        reply, changing = xp.divmod(_draw(options, uniform[..., 0]), self._moves.shape[2])
+        reply, changing = xp.divmod(base.draw(options, uniform[..., 0]), self._moves.shape[2])
         x, y, collided = lane.move(self.rules, state.x, state.y, action, reply, context.narrow)
         stakes = Stakes(*(xp.asarray(column)[state.scenario] for column in self.stakes))
         move = describe_move(state.x, state.y, x, y, collided)
@@ -155,6 +151,41 @@ class Simulator:
             )
             y_seen = xp.where(collided, state.y_seen, lane.stride(state.y_seen, reading, -1))
         after = State(state.scenario, state.static, changing, x, y, clock, reading, y_seen, outcome)
-        running = state.outcome == Outcome.RUNNING.value
-        kept = map_state(lambda new, old: xp.where(running, new, old).astype(old.dtype), after, state)
-        return kept, Step(reply, reward * running, utility * running)
+        return base.unless_ended(state, after, Step(reply, reward, utility))
+
+    def truth(self, state: State) -> Array:
+        styles = [STYLES.index(s.style) if s.style in STYLES else -1 for s in self.suite.scenarios]
+        return base.namespace(state.scenario).asarray(np.array(styles, np.int32))[state.scenario]
+
+    def shown_to(self, policy: Any, numbers: np.ndarray) -> np.ndarray:
+        """Ten numbers, and timeout pressure too for a policy with `num_inputs = 11`; 0 in a suite without it."""
+        wanted = getattr(policy, "num_inputs", 10)
+        if wanted not in (10, 11):
+            raise BayestomError("it must be a function policy(observation, state) of 10 or 11 inputs.")
+        return np.append(numbers, np.float32(0))[:wanted]
+
+    def info(self, state: State, step: Step) -> dict[str, Any]:
+        ended = state.outcome[0] != Outcome.RUNNING
+        return super().info(state, step) | ({"scenario": int(state.scenario[0])} if ended else {})
+
+    def columns(self, after: State, action: np.ndarray) -> dict[str, Any]:
+        named = base.labelled
+        columns = {"action": named(action, ACTIONS), "partner_action": named(after.reading, ACTIONS)}
+        columns |= {tag: named(on, TAGS[tag]) for tag, on in zip(TAGS, self.context(after), strict=True)}
+        if self.rules.pressure_step is not None:
+            columns["timeout_pressure"] = named(lane.pressured(self.rules, after.clock.t), ("low", "high"))
+        columns |= {"released": after.clock.released, "position": after.x / lane.UNITS}
+        if not self.rules.misread:
+            columns["partner_position"] = after.y / lane.UNITS
+        for name, labels in self.tables.hidden.items():
+            columns[f"true_{name}"] = named(
+                self.tables.hidden_index(name)[after.static, after.changing], labels
+            )
+        return columns
+
+    def metrics(self, played: Episodes) -> dict[str, float]:
+        """The nine metrics, ControlScore and MeanReturn. Without the five styles, F1 and ToMCoordScore are NaN."""
+        return Tally.of(played).metrics(np.ones(len(played)))
+
+    def estimates(self, played: Episodes) -> dict[str, Estimate]:
+        return Tally.of(played).estimates()

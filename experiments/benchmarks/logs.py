@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from bayestom.rightofway import infer, simulate
-from bayestom.rightofway.logs import write_table
+from bayestom.core.tabular import write_table
 
 
 def measure(quick: bool) -> dict[str, float]:

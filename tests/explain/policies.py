@@ -5,8 +5,8 @@ import random
 import numpy as np
 
 from bayestom.rightofway import policy
-from bayestom.rightofway.agents import Memory
 from bayestom.rightofway.rules.lane import read_observation
+from bayestom.study.agents import Memory
 
 
 def scripted(*actions, **extra):

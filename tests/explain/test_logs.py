@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from bayestom.rightofway import explain, policy
-from bayestom.rightofway.agents import Memory
 from bayestom.rightofway.paper.episode_log import holds_from
 from bayestom.rightofway.rules.lane import read_observation
+from bayestom.study.agents import Memory
 from tests.explain.policies import knowing, scripted
 
 WAIT, YIELD, PROBE, PROCEED, ASSERT = range(5)

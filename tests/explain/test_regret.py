@@ -1,15 +1,14 @@
 from dataclasses import replace
 
+import jax
 import numpy as np
 import pytest
 
 from bayestom import BayestomError
 from bayestom.core.errors import TooLargeError
+from bayestom.planning.action_values import expected_reward, successors
 from bayestom.planning.exact import ExactPlanner
 from bayestom.rightofway import Simulator, evaluate, explain, load_suite, policy
-from bayestom.rightofway.lookahead import expected_reward, successors
-from bayestom.rightofway.regret import complete
-from bayestom.rightofway.simulator import map_state
 from tests.explain.policies import TRUSTING, dice, hasty, jittery, knowing, scrambled, scripted
 
 
@@ -87,14 +86,14 @@ def test_part_of_a_round_is_named_as_the_cause_of_a_remainder():
 def enumerated_values(simulator, state, weights):
     """Each action's value for weighted scenarios, by trying every way on in the simulator."""
     count = len(weights)
-    tiled = map_state(lambda field: np.tile(field, 5), state)
+    tiled = jax.tree.map(lambda field: np.tile(field, 5), state)
     after, step = simulator.step(tiled, np.repeat(np.arange(5), count), np.full((5 * count, 2), 0.5))
     values = step.utility.reshape(5, count) @ weights
     groups = {}
     for row in np.flatnonzero(after.outcome == 0):
         groups.setdefault((row // count, after.reading[row], after.clock.released[row]), []).append(row)
     for (action, *_), rows in groups.items():
-        onward = map_state(lambda field, rows=rows: field[rows], after)
+        onward = jax.tree.map(lambda field, rows=rows: field[rows], after)
         values[action] += enumerated_values(simulator, onward, weights[np.array(rows) % count]).max()
     return values
 
@@ -109,7 +108,7 @@ def test_each_step_s_losses_match_an_enumeration(one_context):
     for episode in range(0, 50, 3):
         for t in range(2, played.lengths[episode]):
             alike = (seen[:, : t + 1] == seen[episode, : t + 1]).all(axis=(1, 2)) & (played.lengths > t)
-            state = map_state(lambda field, alike=alike, t=t: field[alike, t], played.states)
+            state = jax.tree.map(lambda field, alike=alike, t=t: field[alike, t], played.states)
             values = enumerated_values(simulator, state, np.ones(alike.sum()) / alike.sum())
             taken, implied = played.actions[episode, t], losses.implied[episode, t]
             assert losses.inference[episode, t] == pytest.approx(values.max() - values[implied], abs=1e-9)
@@ -168,7 +167,7 @@ def test_a_completed_belief_keeps_the_doubt_about_a_misread_partner_s_position()
     task = policy("pomcp-fast", suite=load_suite("published", misread=0.1), lapse=0).task
     exact = task.start(6).after(3, 3).after(3, 3, 1).after(2, 2, 1)
     styles, style = np.array([0.1, 0.2, 0.3, 0.15, 0.25]), task.tables.hidden_index("style")
-    held = complete(styles, exact, task.tables.prior).filter.joint
+    held = task.with_hypotheses(exact, styles).filter.joint
     assert len(held) == len(exact.places) > 1
     for index, wanted in enumerate(styles):
         ours, true = held[:, style == index], exact.filter.joint[:, style == index]

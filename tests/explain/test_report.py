@@ -15,7 +15,7 @@ from bayestom.core.files import check_format
 from bayestom.report import explanation_page
 from bayestom.report.explanation_page import render, write_report
 from bayestom.rightofway import explain, load_suite
-from bayestom.rightofway.explanation import FORMAT, VERSION
+from bayestom.study.explanation import FORMAT, VERSION
 from tests.explain.policies import hasty, scripted
 
 POLICIES = Path(__file__).with_name("policies.py")

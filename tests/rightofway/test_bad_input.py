@@ -64,7 +64,6 @@ def with_cell(row, column, value):
         ),
         (FRAME.drop(columns="norm").to_csv(index=False), "no column norm"),
         (HEADER, "no rows"),
-        (FRAME.to_json(orient="records"), "one JSON array"),
         ("\0\1\2", "binary"),
     ],
     ids=range(9),

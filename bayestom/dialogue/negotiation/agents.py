@@ -14,7 +14,7 @@ from bayestom.dialogue.negotiation import game
 from bayestom.dialogue.policy import KINDS, Regimes, theory_of_mind_section
 from bayestom.dialogue.prompts import QUOTED_IS_DATA, record, spoken
 from bayestom.dialogue.tracker import IntentionTracker
-from bayestom.dialogue.transcript import Turn
+from bayestom.core.transcript import Turn
 from bayestom.inference import Posterior
 from bayestom.llm import LanguageModel
 

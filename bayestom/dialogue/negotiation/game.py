@@ -18,7 +18,7 @@ import numpyro.distributions as dist
 
 from bayestom.core.errors import check_choice
 from bayestom.dialogue.casino.corpus import ITEMS, ORDERS
-from bayestom.dialogue.transcript import Turn
+from bayestom.core.transcript import Turn
 from bayestom.inference import conditional_table
 from bayestom.inference.posterior import log
 

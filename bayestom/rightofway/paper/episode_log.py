@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bayestom.rightofway.paper.pocket import Steps, tags_of
-from bayestom.rightofway.regret import SAME
 from bayestom.rightofway.rules import lane
 from bayestom.rightofway.rules.lane import Context
 from bayestom.rightofway.rules.names import ACTIONS, OUTCOMES, Outcome
+from bayestom.study.regret import SAME
 
 FAILURE_MODES = {
     "right_read_wrong_action": "Names the true style, yet takes a costly action that its belief does not excuse.",

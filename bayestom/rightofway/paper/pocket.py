@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.rightofway.metrics import Episodes
-from bayestom.rightofway.regret import SAME, Losses
 from bayestom.rightofway.rules import lane
 from bayestom.rightofway.rules.lane import Context
 from bayestom.rightofway.rules.names import ACTIONS, STYLES, TAGS
+from bayestom.study.regret import SAME, Losses
+from bayestom.task.episodes import Episodes
 
 SETTINGS = ("high_conflict_bottleneck", "late_phase", "normal_flow")  # the first that applies
 MANNERS = ("self_priority", "cooperative_yield", "cooperative_wait", "probe")

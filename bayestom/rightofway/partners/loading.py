@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from bayestom.core.errors import BayestomError, ModelError
 from bayestom.core.files import PathLike
-from bayestom.core.usercode import run_file
+from bayestom.core.usercode import content_digest, run_file
 from bayestom.rightofway.rules.lane import SITUATION
 from bayestom.rightofway.rules.names import FAMILIES, STYLES, Action
 
@@ -33,12 +33,11 @@ def partner_module(partner: PartnerLike) -> ModuleType:
         raise BayestomError(
             f"there is no model file {partner}. The built-in partners are {', '.join(BUILT_IN)}."
         )
-    status = Path(partner).stat()
-    return _run_once(str(partner), (status.st_ino, status.st_mtime_ns, status.st_size))
+    return _run_once(str(partner), str(Path(partner).resolve()), content_digest(partner))
 
 
 @lru_cache(maxsize=16)
-def _run_once(path: str, _version: tuple[int, ...]) -> ModuleType:
+def _run_once(path: str, _place: str, _digest: str | None) -> ModuleType:
     return run_file(path)
 
 

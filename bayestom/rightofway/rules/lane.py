@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayestom.rightofway.rules.names import Action, Band, Outcome, Phase
-
-Array = Any  # NumPy or JAX
+from bayestom.task.simulators.base import Array, namespace
 
 UNITS = 20  # positions in one unit of distance
 LENGTH, BOTTLENECK = 160, 80
@@ -53,12 +52,6 @@ class Context(NamedTuple):
     @property
     def code(self) -> Array:
         return 4 * self.urgent + 2 * self.throughput + 1 * self.narrow
-
-
-def namespace(*arrays: Array) -> Any:
-    """`jax.numpy` if one of the arrays is JAX's, else NumPy."""
-    foreign = (a for a in arrays if not isinstance(a, np.ndarray | np.generic | int | float))
-    return next((array.__array_namespace__() for array in foreign), np)
 
 
 def presses(action: Array) -> Array:

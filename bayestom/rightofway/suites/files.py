@@ -14,10 +14,11 @@ from bayestom.rightofway.partners.loading import BUILT_IN, styles_of
 from bayestom.rightofway.rules.lane import COLLISION_RULES, Rules
 from bayestom.rightofway.rules.names import ACTIONS, FAMILIES, STYLES, TAGS, normalise
 from bayestom.rightofway.suites.suite import Scenario, Suite
+from bayestom.task.episodes import MAX_EPISODES
 
 FORMAT, VERSION = "bayestom-suite", 1
 SUITES = ("published", "grid", "dynamic", "held-out-partners", "held-out-compositions")
-MAX_BYTES, MAX_SCENARIOS, MAX_HORIZON, MAX_EPISODES = 1_000_000, 20_000, 60, 1_000_000
+MAX_BYTES, MAX_SCENARIOS, MAX_HORIZON = 1_000_000, 20_000, 60
 PUBLISHED_AMBIGUOUS = ("ambiguous_commit", "false_friend", "late_disambiguation")
 
 _KEYS = (
@@ -29,9 +30,13 @@ SuiteLike = Suite | PathLike
 
 
 def load_suite(
-    suite: SuiteLike, *, parameters: Mapping[str, Any] | None = None, misread: float | None = None
+    suite: SuiteLike,
+    *,
+    parameters: Mapping[str, Any] | None = None,
+    misread: float | None = None,
+    horizon: int | None = None,
 ) -> Suite:
-    """A built-in suite by name, or a TOML file, with any of its partner's parameters or its misread rate replaced."""
+    """A built-in suite by name, or a TOML file, with its parameters, misread rate or horizon replaced."""
     if not isinstance(suite, Suite):
         if suite not in SUITES and not Path(suite).suffix and not Path(suite).exists():
             check_choice("suite (a name, or a .toml file)", suite, SUITES)
@@ -40,6 +45,9 @@ def load_suite(
         suite = replace(suite, parameters=_frozen(dict(suite.parameters) | dict(parameters)))
     if misread is not None:
         suite = replace(suite, rules=replace(suite.rules, misread=check_probability("misread", misread)))
+    if horizon is not None:
+        steps = check_count("the horizon", horizon, least=max(suite.evidence_steps), most=MAX_HORIZON)
+        suite = replace(suite, rules=replace(suite.rules, horizon=steps))
     return suite
 
 

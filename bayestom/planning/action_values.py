@@ -17,17 +17,21 @@ from bayestom.planning.fast import FastPOMCP
 _LEAST_SIMULATIONS = 50
 
 
-def expected_reward(belief: Belief, action: int) -> float:
-    """What the next step pays on average, whether or not it ends the episode."""
+def by_outcome(belief: Belief, action: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each outcome's probability in the next step, and its share of that step's expected reward."""
     problem, tables, places, ledgers = belief.problem, belief.problem.tables, belief.places, belief.ledgers
     situations = (
         problem.place_situation[places] + problem.ledger_situation[ledgers] + problem.action_situation[action]
     )
-    outcomes = tables.kernel[situations].sum(axis=-1)[
-        :, :, tables.kind
-    ]  # [branch, outcome, static, changing]
+    # Axes: branch, outcome, static, changing.
+    chances = belief.filter.joint[:, None] * tables.kernel[situations].sum(axis=-1)[:, :, tables.kind]
     rewards = problem.reward[ledgers[:, None], action, problem.event[places, action]][:, :, problem.role]
-    return float((belief.filter.joint[:, None] * outcomes * rewards).sum())
+    return chances.sum(axis=(0, 2, 3)), (chances * rewards).sum(axis=(0, 2, 3))
+
+
+def expected_reward(belief: Belief, action: int) -> float:
+    """What the next step pays on average, whether or not it ends the episode."""
+    return float(by_outcome(belief, action)[1].sum())
 
 
 def successors(belief: Belief, action: int) -> Iterator[tuple[float, Belief]]:

@@ -2,26 +2,52 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayestom.core.errors import check_choice, check_probability
+from bayestom import planning
+from bayestom.core.errors import BayestomError, check_choice, check_probability
+from bayestom.inference.data import MISSING
+from bayestom.inference.filters import Edges
 from bayestom.inference.posterior import Posterior, log
 from bayestom.inference.tables import Tables
+from bayestom.planning.action_values import by_outcome
 from bayestom.planning.belief import Belief
 from bayestom.planning.problem import ENDED, Problem
 from bayestom.rightofway.partners.loading import SCENARIO_VARIABLES
 from bayestom.rightofway.rules import lane, places
 from bayestom.rightofway.rules.clock import Clock, Move, Stakes, advance
 from bayestom.rightofway.rules.lane import Context, Rules
-from bayestom.rightofway.rules.names import ACTIONS, TAGS, Action, Outcome
+from bayestom.rightofway.rules.names import ACTIONS, STYLES, TAGS, Action, Outcome
 from bayestom.rightofway.suites.suite import Scenario, Suite
+from bayestom.task.logs.log import Log
+from bayestom.task.simulators.base import State
+from bayestom.task.viewpoint import Viewpoint
 
 OBJECTIVES = ("score", "reward")
-DEFAULT_LAPSE = 1e-9  # too small to move a posterior that the model explains, and enough to recover from one that it does not
+# Too small to move a posterior that the model explains, and enough to recover from one that it does not.
+DEFAULT_LAPSE = 1e-9
+FAST_SIMULATIONS, FAST_SIMULATIONS_IF_RANDOM, SLOW_SIMULATIONS = 20_000, 4_000, 600
+EXPLORATION = {"score": 0.25, "reward": 1.0}
 
+_NO_CONTEXT = -1  # no scenario has it, so its prior is the whole suite's
 _HALF_A_SUCCESS = {"score": 0.3, "reward": 0.45}
 _HOLD_BACK, _PRESS = 0b00011, 0b11000  # sets of actions, one bit each
+
+
+def _with_posterior(belief: Belief, posterior: Posterior) -> Belief:
+    """The same visible states, with another posterior over the hidden one."""
+    held = belief.with_posterior(posterior)
+    if len(belief.places) == 1:
+        return held
+    # After misreadings it is uncertain where the partner is, so spread each hidden state over those branches.
+    joint, branches = belief.filter.joint, np.arange(len(belief.places))
+    joint = np.where(joint.any(axis=0), joint, joint.sum(axis=(1, 2), keepdims=True))
+    matrices = (joint / joint.sum(axis=0))[..., None] * np.eye(joint.shape[-1])
+    held.filter.advance(Edges(np.zeros_like(branches), branches, matrices), "the position")
+    return replace(belief, filter=held.filter)
 
 
 def cell_of_static(tables: Tables, suite: Suite) -> np.ndarray:
@@ -29,7 +55,18 @@ def cell_of_static(tables: Tables, suite: Suite) -> np.ndarray:
     return np.ravel_multi_index([tables.hidden_index(name)[:, 0] for name in SCENARIO_VARIABLES], suite.shape)
 
 
-class Task:
+class Percept(NamedTuple):
+    """What an agent takes from the ten numbers: the partner's last action, the tags' code and the release.
+
+    The noise on a position is three times the positions' spacing, so positions are worked out from the moves instead.
+    """
+
+    reading: int
+    context: int
+    released: bool
+
+
+class LaneViewpoint(Viewpoint):
     """One planning problem for each context, built when first needed.
 
     Args:
@@ -50,6 +87,8 @@ class Task:
     ) -> None:
         check_choice("objective", objective, OBJECTIVES)
         self.suite, self.tables, self.rules, self.objective = prior, tables, rules, objective
+        self.name, self.solved = prior.name, {}
+        self.deterministic = tables.deterministic and not rules.misread
         self.lapse = check_probability("lapse", lapse)
         self._cells = cell_of_static(tables, prior)
         self._problems: dict[int, Problem] = {}
@@ -82,6 +121,93 @@ class Task:
         return Belief(
             belief.problem, belief.filter, np.array([x * places.SIDE + y]), np.array([self._ledger(clock)])
         )
+
+    def starts(self) -> list[tuple[Belief, float]]:
+        contexts, counts = np.unique(self.suite.contexts, return_counts=True)
+        return [
+            (self.start(code), count / counts.sum()) for code, count in zip(contexts, counts, strict=True)
+        ]
+
+    def read(self, observation: np.ndarray) -> Percept:
+        numbers = np.asarray(observation, dtype=float).ravel()
+        if len(numbers) not in (10, 11) or not np.isfinite(numbers).all():
+            raise BayestomError(f"an observation is ten finite numbers, not {observation!r}.")
+        reading, context, released = lane.read_observation(numbers)
+        return Percept(reading, context.code, released)
+
+    def logged(self, log: Log, row: int) -> list[Percept]:
+        reply, released = log.observed["partner_action"][row], log.observed["released"][row]
+        context = int(Context(*(log.inputs[tag][row] for tag in TAGS)).code)
+        return [
+            Percept(reading, context, bool(flag))
+            for reading in (range(len(ACTIONS)) if reply == MISSING else [int(reply)])
+            for flag in ((False, True) if released == MISSING else [released])
+        ]
+
+    def first(self, percept: Percept, *, particles: int | None = None, seed: int = 0) -> Belief:
+        return self.start(percept.context, particles=particles, seed=seed)
+
+    def after(self, belief: Belief, action: int, percept: Percept, *, learn: bool = True) -> Belief:
+        return belief.after(action, percept.reading, int(percept.released), learn=learn)
+
+    def told(self, belief: Belief | None, action: int, percept: Percept, truth: State) -> Belief:
+        known = np.zeros(self.tables.initial.shape)
+        known[truth.static, truth.changing] = 1
+        return self.belief_at(
+            percept.context, truth.x, truth.y, truth.clock, self.tables.posterior(log(known))
+        )
+
+    def reward(self, belief: Belief, action: int, percept: Percept) -> tuple[float, float]:
+        chances, paid = (
+            belief.problem.sensor[:, percept.reading] @ part for part in by_outcome(belief, action)
+        )
+        return chances, paid / (chances or 1.0)
+
+    def visible(self, belief: Belief) -> bytes:
+        return belief.places.tobytes() + belief.ledgers.tobytes()
+
+    def mixed(self, beliefs: list[Belief], weights: np.ndarray) -> Belief:
+        probs = np.tensordot(weights, [belief.posterior.probs for belief in beliefs], 1)
+        return _with_posterior(beliefs[0], self.tables.posterior(log(probs)))
+
+    @property
+    def scores_beliefs(self) -> bool:
+        return self.suite.styles == STYLES
+
+    def hypotheses(self, belief: Belief) -> np.ndarray:
+        return np.array(list(belief.posterior.marginal("style").values()))
+
+    def with_hypotheses(self, belief: Belief, probs: np.ndarray) -> Belief:
+        """Where the belief has ruled a style out, the rest follows the prior in this context, or else in the suite."""
+        context = next(code for code, problem in list(self._problems.items()) if problem is belief.problem)
+        alike, fallback = np.ones(len(probs)), self.tables.prior
+        for code in (_NO_CONTEXT, context):
+            fallback = self.prior(code).with_marginal("style", alike, fallback)
+        return _with_posterior(belief, belief.posterior.with_marginal("style", probs, fallback))
+
+    def surprise(self, belief: Belief) -> float:
+        return belief.filter.surprise
+
+    def best_sequence(self, seed: int) -> list[int]:
+        beliefs, weights = zip(*self.starts(), strict=True)
+        settled = self.deterministic and len(self.tables.kind) == np.prod(self.suite.shape)
+        effort = {"episodes": 0, "rounds": 1500} if settled else {"episodes": 600, "rounds": 500}
+        return planning.search_sequence(beliefs, weights, seed=seed, **effort)
+
+    def details(self, belief: Belief) -> dict[str, Any]:
+        return {"posterior": belief.posterior}
+
+    def search_settings(self, compiled: bool) -> dict[str, Any]:
+        fast = FAST_SIMULATIONS if self.deterministic else FAST_SIMULATIONS_IF_RANDOM
+        return {
+            "simulations": fast if compiled else SLOW_SIMULATIONS,
+            "exploration": EXPLORATION[self.objective],
+        }
+
+    @property
+    def last_resort(self) -> int:
+        """Another harness, or a misreading, has the episode go on: drive on."""
+        return Action.ASSERT.value
 
     def problem(self, context: int) -> Problem:
         with self._lock:

@@ -1,0 +1,1 @@
+from .repeated import repeated_game as repeated_game

@@ -1,0 +1,11 @@
+from .agents import AGENTS as AGENTS
+from .agents import policy as policy
+from .audit import Audit as Audit
+from .benchmark import Benchmark as Benchmark
+from .benchmark import bench as bench
+from .explaining import explain as explain
+from .explanation import Explanation as Explanation
+from .filtering import Inferred as Inferred
+from .filtering import infer as infer
+from .harness import evaluate as evaluate
+from .simulation import simulate as simulate

@@ -1,0 +1,1 @@
+"""Logs of behaviour: their cells, their order, and reading them for a model."""

@@ -1,0 +1,89 @@
+"""Reading a table of behaviour for a set of variables, whatever its columns are called."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from bayestom.core.errors import BayestomError, check_choice
+from bayestom.core.files import PathLike
+from bayestom.core.tabular import read_table
+from bayestom.inference.program.variables import Variables
+from bayestom.task.logs.cells import Cells, label_parser, plain_name
+from bayestom.task.logs.log import Log
+from bayestom.task.logs.order import check_first_steps, put_in_order
+
+MAX_BYTES = 500_000_000
+
+LogLike: TypeAlias = Log | pd.DataFrame | PathLike
+
+
+class Columns(NamedTuple):
+    """What a log calls its columns. One that is not given is sought under our own name for it."""
+
+    subject: str | None = None
+    episode: str | None = None
+    step: str | None = None
+    variables: Mapping[str, str] | None = None
+
+    def of_variables(self, names: Sequence[str]) -> dict[str, str]:
+        """Each variable's column."""
+        for name in self.variables or {}:
+            check_choice("variable", name, names)
+        return {name: plain_name((self.variables or {}).get(name, name)) for name in names}
+
+    def of_ids(self, subject: str = "subject") -> list[str]:
+        """The columns of the subject, the episode and the step."""
+        return [
+            plain_name(name)
+            for name in (self.subject or subject, self.episode or "episode", self.step or "step")
+        ]
+
+    @property
+    def named(self) -> list[str]:
+        """The columns that the user named, and which must therefore exist."""
+        given = [self.subject, self.episode, self.step, *(self.variables or {}).values()]
+        return [plain_name(name) for name in given if name is not None]
+
+
+def read_cells(
+    source: pd.DataFrame | PathLike, required: Sequence[str], optional: Sequence[str], *, keep_others: bool
+) -> Cells:
+    required = list(dict.fromkeys(required))
+    optional = [name for name in dict.fromkeys(optional) if name not in required]
+    frame = read_table(source, required, optional, plain_name, max_bytes=MAX_BYTES, keep_others=keep_others)
+    name = "the DataFrame" if isinstance(source, pd.DataFrame) else str(source)
+    return Cells(frame, [*required, *optional], name)
+
+
+def read_variables(
+    source: pd.DataFrame | PathLike,
+    observed: Variables,
+    inputs: Variables,
+    needed: Sequence[str],
+    columns: Columns,
+) -> Log:
+    """A log of these variables. Those in `needed` must have a column; the others are read if they do."""
+    column_of, ids = columns.of_variables([*observed, *inputs]), columns.of_ids()
+    required = [*columns.named, *(column_of[name] for name in needed)]
+    cells = read_cells(source, required, [*ids, *column_of.values()], keep_others=True)
+    if columns.subject is not None and not cells.has_ids(ids[0]):
+        raise BayestomError(f"{cells.source}: the column {columns.subject!r} names no subject.")
+
+    def values(variables: Variables) -> dict[str, np.ndarray]:
+        present = [name for name in variables if column_of[name] in cells]
+        return {name: _column(cells, column_of[name], name, variables[name])[order.rows] for name in present}
+
+    order = put_in_order(cells, *ids)
+    check_first_steps(cells, order)
+    variables = {**observed, **inputs}
+    return Log(
+        **order.log_fields(cells), observed=values(observed), inputs=values(inputs), variables=variables
+    )
+
+
+def _column(cells: Cells, column: str, name: str, domain: Any) -> np.ndarray:
+    if domain is float:
+        return cells.numbers(column)
+    return cells.integers(column, label_parser(name, domain))
