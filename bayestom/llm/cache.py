@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ class ReplyCache:
     def __init__(self, folder: PathLike | None) -> None:
         self.folder = None if folder is None else Path(folder)
         self._recent: dict[str, Any] = {}
+        self._writable = True
 
     @staticmethod
     def key(*request: object) -> str:
@@ -43,6 +45,12 @@ class ReplyCache:
 
     def put(self, key: str, reply: str | float) -> None:
         self._recent[key] = reply
-        if self.folder is not None:
-            document = {"format": FORMAT, "version": VERSION, "reply": reply}
-            write_json(self.folder / key[:2] / f"{key}.json", document)
+        if self.folder is None or not self._writable:
+            return
+        try:
+            write_json(
+                self.folder / key[:2] / f"{key}.json", {"format": FORMAT, "version": VERSION, "reply": reply}
+            )
+        except BayestomError as error:
+            self._writable = False
+            warnings.warn(f"replies are kept in memory alone: {error}", stacklevel=1)

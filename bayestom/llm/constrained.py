@@ -1,82 +1,67 @@
-"""Fill in a JSON Schema: we write the punctuation, and the model only the values."""
+"""Holding a local model to a JSON Schema. llguidance says which tokens may come next."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from bayestom.core.errors import BayestomError
+import numpy as np
+
+from bayestom.core.errors import BayestomError, require
 from bayestom.llm.interface import Schema
 
-_MAX_OPTIONS, _MAX_ITEMS = 256, 64
+_LAYOUT = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False}
 
 
-@dataclass
-class Filler:
-    """Writes one JSON value, left to right.
-
-    Attributes:
-        pick: Given whole texts, the index of the one that the model would write.
-        write: Given a text that ends inside quotes and a number of characters, the string that follows.
-        text: The prompt, and then everything written so far.
-    """
-
-    pick: Callable[[Sequence[str]], int]
-    write: Callable[[str, int | None], str]
-    text: str
-
-    def value(self, schema: Schema, closer: str = "") -> Any:
-        """Append a value. `closer` is the character after it, which tells 1 from the start of 10."""
-        if schema.get("type") == "object":
-            return self._object(schema)
-        if schema.get("type") == "array":
-            return self._array(schema)
-        if schema.get("type") == "string" and "enum" not in schema:
-            value = self.write(self.text + '"', schema.get("maxLength"))
-        else:
-            options = _options(schema)
-            value = options[self.pick([self.text + json.dumps(option) + closer for option in options])]
-        self.text += json.dumps(value, ensure_ascii=False)
-        return value
-
-    def _object(self, schema: Schema) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        fields = schema.get("properties", {})
-        self.text += "{"
-        for index, (name, field) in enumerate(fields.items()):
-            self.text += f"{', ' if index else ''}{json.dumps(name)}: "
-            found[name] = self.value(field, "}" if index == len(fields) - 1 else ",")
-        self.text += "}"
-        return found
-
-    def _array(self, schema: Schema) -> list[Any]:
-        found: list[Any] = []
-        opener = {"object": "{", "array": "[", "string": '"'}.get(schema["items"].get("type"), "")
-        self.text += "["
-        while len(found) < schema.get("maxItems", _MAX_ITEMS):
-            more = "," if found else opener
-            if (
-                more
-                and len(found) >= schema.get("minItems", 0)
-                and self.pick([self.text + more, self.text + "]"])
-            ):
-                break
-            self.text += ", " if found else ""
-            found.append(self.value(schema["items"], ","))
-        self.text += "]"
-        return found
+def read_vocabulary(tokenizer: Any, size: int, ends: list[int]) -> Any:
+    """A transformers tokenizer as llguidance needs it. This takes about a second, so keep the result."""
+    try:
+        return require("llguidance.hf", "llm").from_tokenizer(tokenizer, n_vocab=size, eos_token=ends)
+    except BayestomError:
+        raise
+    except ValueError as error:
+        raise BayestomError(f"this model's tokenizer cannot be held to a schema ({error}).") from error
 
 
-def _options(schema: Schema) -> Sequence[Any]:
-    if schema.get("enum"):
-        return schema["enum"]
-    if schema.get("type") == "boolean":
-        return [True, False]
-    if schema.get("type") == "integer" and {"minimum", "maximum"} <= schema.keys():
-        options = range(schema["minimum"], schema["maximum"] + 1)
-        if 0 < len(options) <= _MAX_OPTIONS:
-            return options
-    raise BayestomError(
-        f"a local model cannot be held to the schema {dict(schema)}. Use object, array, string, boolean, "
-        f"enum, or an integer with a minimum, a maximum and at most {_MAX_OPTIONS} values."
-    )
+def _closed(part: dict[str, Any]) -> dict[str, Any]:
+    """Unless the schema says otherwise, an object has all of its properties and no others."""
+    if part.get("type") == "object" and "properties" in part:
+        return {"required": list(part["properties"]), "additionalProperties": False} | part
+    return part
+
+
+class Constraint:
+    """Follows one JSON value as it is written, token by token."""
+
+    def __init__(self, vocabulary: Any, schema: Schema) -> None:
+        matcher = require("llguidance", "llm").LLMatcher
+        closed = json.loads(json.dumps(dict(schema)), object_hook=_closed)
+        grammar = matcher.grammar_from_json_schema(closed, overrides=_LAYOUT)
+        self._matcher = matcher(vocabulary, grammar, log_level=0)
+        self._closers = [vocabulary.tokenize_str(mark)[-1] for mark in '"]},'] + [vocabulary.eos_token]
+        self._check()
+
+    def _check(self) -> None:
+        if self._matcher.is_error():
+            cause = self._matcher.get_error().partition("\n")[0]
+            raise BayestomError(f"a local model cannot be held to this schema ({cause}).")
+
+    @property
+    def finished(self) -> bool:
+        return self._matcher.is_stopped()
+
+    def forced(self) -> list[int]:
+        """Take and return the tokens that the schema dictates next, such as a property's name."""
+        tokens = self._matcher.compute_ff_tokens()
+        self.take(tokens)
+        return tokens
+
+    def take(self, tokens: list[int]) -> None:
+        self._matcher.consume_tokens(tokens)
+        self._check()
+
+    def restrict(self, logits: np.ndarray, *, hurry: bool) -> np.ndarray:
+        """Rule out the tokens that break the schema. In a `hurry`, allow only one that closes a value."""
+        allowed = np.frombuffer(self._matcher.compute_logit_bias(), np.uint8)[: len(logits)] > 0
+        closer = next((token for token in self._closers if allowed[token]), None)
+        if hurry and closer is not None:
+            allowed = np.arange(len(logits)) == closer
+        return np.where(allowed, logits, -np.inf)

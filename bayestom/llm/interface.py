@@ -5,7 +5,8 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,16 +14,13 @@ import numpy as np
 from bayestom.core.errors import BayestomError, check_count
 from bayestom.core.files import PathLike, cache_folder
 from bayestom.llm.cache import ReplyCache
+from bayestom.llm.replies import UnusableReplyError, final_answer, is_json, json_objects
 
 Schema = Mapping[str, Any]
 Answer = TypeVar("Answer")
 
 _UNSAFE = re.compile(r"<|\[(?=/?[A-Z_]{3,}\])|[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_MAX_JSON_STARTS = 20
-
-
-class UnusableReplyError(BayestomError):
-    """The model answered, but not with something that can be used."""
+_RETRY_TEMPERATURE = 0.7
 
 
 def quote(text: str) -> str:
@@ -30,15 +28,10 @@ def quote(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
-def first_json_object(reply: str) -> dict[str, Any]:
-    """The first JSON object in a reply, which may be wrapped in prose or a code fence."""
-    starts = [found.start() for found in re.finditer(r"\{", reply)]
-    for start in starts[:_MAX_JSON_STARTS]:
-        try:
-            return json.JSONDecoder(strict=False).raw_decode(reply, start)[0]
-        except (ValueError, RecursionError):
-            continue
-    raise UnusableReplyError(f"the reply holds no JSON object: {reply[:120]!r}")
+def shared_length(sequences: Sequence[Sequence[object]]) -> int:
+    """How many tokens the sequences open with in common."""
+    columns = list(zip(*sequences, strict=False))
+    return next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
 
 
 @dataclass(frozen=True)
@@ -56,6 +49,10 @@ class Request:
     def messages(self) -> list[dict[str, str]]:
         system = [{"role": "system", "content": self.system}] if self.system else []
         return [*system, {"role": "user", "content": self.prompt}]
+
+    def without_system(self) -> "Request":
+        """For a model that knows no system role: the system message opens the user's."""
+        return replace(self, system=None, prompt=f"{self.system}\n\n{self.prompt}") if self.system else self
 
 
 class LanguageModel(ABC):
@@ -111,28 +108,36 @@ class LanguageModel(ABC):
         temperature: float = 0.0,
         seed: int = 0,
     ) -> str:
-        """The model's reply to `prompt`, sent as a user's chat message.
+        """The model's reply to `prompt`, sent as a user's chat message, without any thinking before it.
 
         Args:
             prompt: The message. Put other people's words through `quote`.
             system: A system message.
-            schema: A JSON Schema that the reply is held to. The local back end knows `object`, `array`
-                (`minItems`, `maxItems`), `string` (`maxLength`), `boolean`, `enum` and bounded `integer`.
-                A server may ignore it, so describe the form in the prompt too, and check the reply.
-            max_tokens: The reply is cut off there.
+            schema: A JSON Schema that the reply is held to. A server may ignore it, so describe the form
+                in the prompt too, and check the reply.
+            max_tokens: The reply is cut off there. A server's model gets more if it needs them to think or
+                to finish its JSON, and a local model closes its JSON as soon as the schema allows.
             temperature: 0 takes the most likely token.
             seed: Fixes the draws, where the back end allows.
         """
-        if not 0 <= temperature < math.inf:
-            raise BayestomError(f"the sampling temperature must be 0 or more, not {temperature!r}.")
-        limit, seed = check_count("max_tokens", max_tokens), check_count("seed", seed, least=0)
-        request = Request(prompt, system, schema, limit, float(temperature), seed)
-        key = self._cache.key(self._identity, "generate", *astuple(request))
-        reply = self._cache.get(key, str)
-        if reply is None:
-            reply = self._generate(request)
-            self._cache.put(key, reply)
+        request = _request(prompt, system, schema, max_tokens, temperature, seed)
+        if reply := self._cached_reply(request):
+            return reply
+        reply = self._fresh_reply(request)
+        if schema is None or is_json(reply):
+            self._cache.put(self._key_of(request), reply)
         return reply
+
+    def _key_of(self, request: Request) -> str:
+        return self._cache.key(self._identity, "generate", *astuple(request))
+
+    def _cached_reply(self, request: Request) -> str:
+        return final_answer(self._cache.get(self._key_of(request), str) or "")
+
+    def _fresh_reply(self, request: Request) -> str:
+        if reply := final_answer(self._generate(request)):
+            return reply
+        raise UnusableReplyError(f"{self.name} gave an empty reply, or never finished thinking.")
 
     def ask(
         self,
@@ -147,16 +152,52 @@ class LanguageModel(ABC):
     ) -> Answer:
         """Generate a JSON object and return `read(object)`, sampling afresh while `read` refuses it.
 
-        `read` refuses with a `ValueError`, `TypeError` or `LookupError`. `options` go to `generate`.
+        `read` refuses with a `ValueError`, `TypeError` or `LookupError`. `options` are `generate`'s.
+        Only a reply that `read` accepts is cached.
 
         Raises:
             UnusableReplyError: No attempt could be used.
         """
-        for attempt in range(check_count("attempts", attempts)):
-            heat = max(temperature, 0.7) if attempt else temperature
-            reply = self.generate(prompt, schema=schema, temperature=heat, seed=seed + attempt, **options)
+        first = _request(prompt, schema=schema, temperature=temperature, seed=seed, **options)
+        requests = [first] + [
+            replace(first, temperature=max(first.temperature, _RETRY_TEMPERATURE), seed=first.seed + attempt)
+            for attempt in range(1, check_count("attempts", attempts))
+        ]
+        for request in requests:
+            with suppress(UnusableReplyError):
+                return _read_last_usable(self._cached_reply(request), read)
+        for request in requests:
             try:
-                return read(first_json_object(reply))
-            except (ValueError, TypeError, LookupError) as error:
-                fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+                reply = self._fresh_reply(request)
+                answer = _read_last_usable(reply, read)
+            except UnusableReplyError as error:
+                fault = str(error)
+            else:
+                self._cache.put(self._key_of(request), reply)
+                return answer
         raise UnusableReplyError(f"{self.name} gave no usable reply in {attempts} attempts ({fault[:200]}).")
+
+
+def _request(
+    prompt: str,
+    system: str | None = None,
+    schema: Schema | None = None,
+    max_tokens: int = 256,
+    temperature: float = 0.0,
+    seed: int = 0,
+) -> Request:
+    if not 0 <= temperature < math.inf:
+        raise BayestomError(f"the sampling temperature must be 0 or more, not {temperature!r}.")
+    limit, seed = check_count("max_tokens", max_tokens), check_count("seed", seed, least=0)
+    return Request(prompt, system, schema, limit, float(temperature), seed)
+
+
+def _read_last_usable(reply: str, read: Callable[[dict[str, Any]], Answer]) -> Answer:
+    """Read the last object that `read` accepts: one that comes before it is a draft or an example."""
+    faults = []
+    for document in reversed(json_objects(reply)):
+        try:
+            return read(document)
+        except (ValueError, TypeError, LookupError) as error:
+            faults.append(f"it lacks {error}" if isinstance(error, KeyError) else str(error))
+    raise UnusableReplyError(faults[0])

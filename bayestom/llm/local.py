@@ -1,17 +1,20 @@
 """The local back end: a transformers model in this process."""
 
-import json
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+import jinja2
 import numpy as np
 
 from bayestom.core.errors import BayestomError, TooLargeError, require
 from bayestom.core.files import PathLike
-from bayestom.llm.constrained import Filler
-from bayestom.llm.interface import LanguageModel, Request
+from bayestom.llm.constrained import Constraint, read_vocabulary
+from bayestom.llm.interface import LanguageModel, Request, shared_length
 from bayestom.llm.pretrained import open_pretrained
 
 _HINT = (
@@ -19,7 +22,6 @@ _HINT = (
     "or a server as NAME@http://HOST:PORT/v1."
 )
 
-_STRING_END = re.compile(r'(?<!\\)"|\n')
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -74,65 +76,68 @@ class LocalModel(LanguageModel):
     def _score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         sequences = [self._encode(prompt + continuation) for prompt, continuation in pairs]
         starts = [
-            _shared_length([self._encode(prompt), sequence])
+            shared_length([self._encode(prompt), sequence])
             for (prompt, _), sequence in zip(pairs, sequences, strict=True)
         ]
         if not all(starts):
             raise BayestomError("a prompt must hold at least one whole token before its continuation.")
         return self.reader.log_probs(sequences, starts)
 
-    def _generate(self, request: Request) -> str:
-        if self.tokenizer.chat_template:
+    def _chat_text(self, request: Request) -> str:
+        """The request in the model's chat template, up to where the answer starts."""
+        if not self.tokenizer.chat_template:
+            return "".join(f"{message['content']}\n\n" for message in request.messages)
+        if request.system:
+            # A template that knows no system role raises an error, or drops the message.
+            with suppress(BayestomError):
+                if request.system.strip() in (text := self._in_template(request)):
+                    return text
+        return self._in_template(request.without_system())
+
+    def _in_template(self, request: Request) -> str:
+        try:
             text = self.tokenizer.apply_chat_template(
-                request.messages, add_generation_prompt=True, tokenize=False
+                request.messages, add_generation_prompt=True, tokenize=False, enable_thinking=False
             )
-        else:
-            text = "".join(f"{message['content']}\n\n" for message in request.messages)
-        rng = np.random.default_rng(request.seed)
+        except jinja2.TemplateError as error:
+            raise BayestomError(f"the chat template of {self.name} failed: {error}") from error
+        return f"{text}\n</think>\n\n" if text.rstrip().endswith("<think>") else text
 
-        def draw(logits: np.ndarray) -> int:
-            noise = request.temperature * rng.gumbel(size=len(logits)) if request.temperature else 0.0
-            return int(np.argmax(logits + noise))
+    @cached_property
+    def _end_tokens(self) -> list[int]:
+        ends = [self.tokenizer.eos_token_id, *np.ravel(self.network.generation_config.eos_token_id).tolist()]
+        return [token for token in dict.fromkeys(ends) if token is not None]
 
-        if request.schema is None:
-            return self._continue(text, draw, request.max_tokens, lambda _: False).strip()
+    @cached_property
+    def _vocabulary(self) -> Any:
+        size = max(self.network.config.get_text_config().vocab_size, len(self.tokenizer))
+        return read_vocabulary(self.tokenizer, size, self._end_tokens)
 
-        def pick(texts: Sequence[str]) -> int:
-            sequences = [self._encode(option, markers=True) for option in texts]
-            return draw(np.array(self.reader.log_probs(sequences, [_shared_length(sequences)] * len(texts))))
-
-        def write(start: str, limit: int | None) -> str:
-            def done(written: str) -> bool:
-                return bool(_STRING_END.search(written)) or (limit is not None and len(written) >= limit)
-
-            written = self._continue(start, draw, request.max_tokens, done)
-            return _STRING_END.split(written)[0].replace('\\"', '"')[:limit]
-
-        return json.dumps(Filler(pick, write, text).value(request.schema), ensure_ascii=False)
-
-    def _continue(
-        self, text: str, draw: Callable[[np.ndarray], int], max_tokens: int, done: Callable[[str], bool]
-    ) -> str:
+    def _generate(self, request: Request) -> str:
         import torch
 
-        ids, written = self._encode(text, markers=True), ""
-        ends = {self.tokenizer.eos_token_id, *np.ravel(self.network.generation_config.eos_token_id).tolist()}
-        start, past = len(ids), self.reader.past(ids[:-1])
+        constraint = None if request.schema is None else Constraint(self._vocabulary, request.schema)
+        ids, rng = self._encode(self._chat_text(request), markers=True), np.random.default_rng(request.seed)
+        start, already_read, past = len(ids), len(ids) - 1, self.reader.past(ids[:-1])
         with torch.inference_mode():
-            while len(ids) < min(start + max_tokens, self._context) and not done(written):
-                logits, past = self.reader.run(ids if past is None else ids[-1:], past)
-                ids.append(draw(logits[-1].float().cpu().numpy()))
-                if ids[-1] in ends:
+            while len(ids) < self._context:
+                ids += constraint.forced() if constraint else []
+                past_limit = len(ids) - start >= request.max_tokens
+                if constraint.finished if constraint else past_limit:
                     break
-                written = self.tokenizer.decode(ids[start:], skip_special_tokens=True)
+                rows, past = self.reader.run(ids if past is None else ids[already_read:], past)
+                logits, already_read = rows[-1].float().cpu().numpy(), len(ids)
+                if constraint:
+                    logits = constraint.restrict(logits, hurry=past_limit)
+                noise = request.temperature * rng.gumbel(size=len(logits)) if request.temperature else 0.0
+                ids.append(int(np.argmax(logits + noise)))
+                if ids[-1] in self._end_tokens:
+                    break
+                if constraint:
+                    constraint.take(ids[-1:])
             self.reader.keep(ids, past)
-        return written
-
-
-def _shared_length(sequences: Sequence[Sequence[int]]) -> int:
-    """How many tokens the sequences open with in common."""
-    columns = list(zip(*sequences, strict=False))
-    return next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
+        written = [token for token in ids[start:] if token not in self._end_tokens]
+        return self.tokenizer.decode(written, skip_special_tokens=True)
 
 
 def _revision(name: str) -> object:

@@ -9,7 +9,7 @@ from bayestom.core.errors import BayestomError, require
 def open_pretrained(
     name: str, kind: str, *, hint: str = "", download: bool = True, **settings: Any
 ) -> tuple[Any, Any]:
-    """The tokenizer, and the network as the transformers class `kind`. No code from the model's repository is run."""
+    """The tokenizer, and the network as the transformers class `kind`. No code of the model's own is run."""
     require("torch", "llm")
     transformers = require("transformers", "llm")
     transformers.utils.logging.disable_progress_bar()

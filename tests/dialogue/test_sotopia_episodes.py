@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bayestom.dialogue.sotopia import KINDS, Cast, play, read_scenarios
+from bayestom.llm import quote
 from tests.llm.doubles import Scripted, lacking, small_model
 
 pytestmark = pytest.mark.real_model
@@ -34,7 +35,7 @@ def scripted(scores=SCORES):
     }
     return Cast(
         policy=Scripted({"action_type": "speak", "utterance": "Shall we split it?"}),
-        partner=Scripted({"action_type": "speak", "utterance": "Not & never."}),
+        partner=Scripted({"action_type": "speak", "utterance": "Not if 2 < 3 & <b>never</b>."}),
         judge=Scripted({name: {"reasoning": "", "score": score} for name, score in scores.items()}),
         mind=Scripted(intentions, {"1": 10, "2": 80, "3": 10}),
     )
@@ -46,12 +47,12 @@ def test_each_kind_knows_only_what_it_may(fence, kind):
     episode = play(fence, kind, cast, max_turns=3)
     assert [turn.text for turn in episode.turns] == [
         "Shall we split it?",
-        "Not & never.",
+        "Not if 2 < 3 & <b>never</b>.",
         "Shall we split it?",
     ]
     assert episode.scores == SCORES | {"overall": 3}
     prompt = cast.policy.requests[-1].prompt
-    assert 'Tom Reed: "Not & never."' in prompt
+    assert f"Tom Reed: {quote(episode.turns[1].text)}" in prompt
     assert ("boat" in prompt) == (kind == "oracle")
     assert ('80%: "to refuse"' in prompt) == (kind == "stom")
     assert not any("boat" in request.prompt for request in cast.mind.requests)
@@ -77,3 +78,8 @@ def test_an_episode_runs_from_end_to_end_on_a_local_model(fence, kind):
     assert episode.fault is None
     assert episode.scores["overall"] == pytest.approx(sum(episode.scores[name] for name in SCORES) / 7)
     assert (episode.beliefs is not None) == (kind == "stom")
+
+
+def test_the_command_line_works_beside_this_extra(fence, cli):
+    assert "--intention" in cli("dialogue", "track", "--help").out
+    assert "Missing argument" in cli("dialogue", "track").err

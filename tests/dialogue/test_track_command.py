@@ -27,7 +27,7 @@ def test_prints_and_plots_turn_by_turn(cli, use, tmp_path):
 
 
 def test_skips_and_flat_judgements_are_visible(cli, use):
-    use(Scripted("no", "no", "no", {"1": 50, "2": 50}))
+    use(Scripted(*["no"] * 6, {"1": 50, "2": 50}))
     assert cli(*TRACK, "--likelihood", "stated").code == 2
     shown = cli(*TRACK, "--likelihood", "stated", "--skip-unusable").out
     assert "Skipped turn 2" in shown

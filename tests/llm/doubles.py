@@ -9,6 +9,15 @@ import pytest
 from bayestom import llm
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+KEY = "sk-test-123456"
+
+
+def chat(content, finish="stop", usage=None, **fields):
+    """A chat server's status and reply."""
+    return 200, {
+        "choices": [{"finish_reason": finish, "message": {"content": content, **fields}}],
+        "usage": usage,
+    }
 
 
 class Scripted(llm.LanguageModel):

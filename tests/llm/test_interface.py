@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bayestom import BayestomError, llm
-from bayestom.llm.constrained import Filler
-from bayestom.llm.interface import first_json_object
+from bayestom.llm.replies import json_objects
 from tests.llm.doubles import Scripted
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "dialogue"
@@ -75,27 +74,48 @@ def test_quoted_words_stay_one_line_of_data(text):
 @given(st.text('{}[]":,\\ab1 \n'))
 def test_any_reply_gives_an_object_or_a_clear_error(text):
     try:
-        assert isinstance(first_json_object(text), dict)
+        assert isinstance(json_objects(text)[0], dict)
     except llm.UnusableReplyError as error:
         assert "no JSON object" in str(error)
 
 
-@pytest.mark.parametrize(("choice", "count"), [(0, 3), (1, 1)])
-def test_the_filler_writes_the_json_that_it_returns(choice, count):
-    item = {"type": "object", "properties": {"s": {"type": "string"}, "b": {"type": "boolean"}}}
-    schema = {
-        "type": "object",
-        "properties": {
-            "list": {"type": "array", "items": item, "minItems": 1, "maxItems": 3},
-            "n": {"type": "integer", "minimum": -1, "maximum": 4},
-        },
-    }
-    filler = Filler(lambda texts: choice, lambda text, limit: 'a "b"', "")
-    value = filler.value(schema)
-    assert value == {"list": [{"s": 'a "b"', "b": not choice}] * count, "n": choice - 1}
-    assert json.loads(filler.text) == value
-    with pytest.raises(BayestomError, match="cannot be held"):
-        filler.value({"type": "number"})
+@pytest.mark.parametrize(
+    "thinking",
+    [
+        '<think>Say {"n": 1}?</think>',
+        'Say {"n": 1}?\n</think>\n',
+        '[THINK]{"n": 1}[/THINK]',
+        '<|channel|>analysis<|message|>{"n": 1}<|end|><|start|>assistant<|channel|>final<|message|>',
+        'The form is {"n": 1}. My answer: ',
+    ],
+)
+def test_a_draft_is_not_taken_for_the_answer(thinking):
+    assert Scripted(thinking + '{"n": 7}').ask("n?", {}, lambda reply: reply["n"]) == 7
+
+
+def test_thinking_that_never_ends_is_no_answer_and_a_quoted_tag_is_no_thinking():
+    model = Scripted('<think>Say {"n": 1}', '<think>{"n": 2}</think> No idea.', {"n": "</think>"})
+    assert model.ask("n?", {}, lambda reply: reply["n"]) == "</think>"
+
+
+def test_only_usable_replies_are_kept(tmp_path):
+    def ask(*replies):
+        model = Scripted(*replies, cache=tmp_path)
+        return model.ask("n?", {}, lambda reply: reply["n"]), len(model.requests)
+
+    with pytest.raises(llm.UnusableReplyError):
+        ask("", "no", {"m": 1})
+    assert not list(tmp_path.rglob("*.json"))
+    assert ask("no", {"n": 7}) == (7, 2)
+    assert ask({"n": 8}) == (7, 0)
+    next(tmp_path.rglob("*.json")).write_text('{"format": "bayestom-reply", "version": 1, "reply": "no"}')
+    assert ask({"n": 9}) == (9, 1)
+
+
+def test_a_cache_that_cannot_be_written_does_not_stop_the_work(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.warns(UserWarning, match="memory alone"):
+        assert Scripted("blue", cache=tmp_path / "file").generate("colour?") == "blue"
 
 
 @pytest.mark.parametrize(("name", "module"), [("folder", "torch"), ("http://127.0.0.1:1/v1", "openai")])

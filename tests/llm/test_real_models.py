@@ -48,6 +48,35 @@ def test_generation_answers_and_keeps_to_a_schema(model):
     assert reply["n"] in (2, 3, 4)
 
 
+def test_a_local_model_closes_its_json_when_its_tokens_run_out():
+    fields = {
+        "story": {"type": "string"},
+        "sizes": {"type": "array", "items": {"type": "number"}, "minItems": 2},
+    }
+    reply = small_model().generate(
+        "Tell a story.", schema={"type": "object", "properties": fields}, max_tokens=8
+    )
+    assert json.loads(reply)["story"] and len(json.loads(reply)["sizes"]) == 2
+    with pytest.raises(BayestomError, match="cannot be held"):
+        small_model().generate("Hello.", schema={"type": "colour"})
+
+
+@pytest.mark.parametrize("on_system", ["{{ raise_exception('no system role') }}", ""])
+def test_a_template_without_a_system_role_still_gets_the_system_message(monkeypatch, on_system):
+    model = small_model()
+    expected = model.generate("The password is walrus.\n\nWhat is the password?", max_tokens=9)
+    guard = (
+        "{% if messages[0].role == 'system' %}" + on_system + "{% set messages = messages[1:] %}{% endif %}"
+    )
+    monkeypatch.setattr(model.tokenizer, "chat_template", guard + model.tokenizer.chat_template)
+    assert (
+        model.generate(
+            "What is the password?", system="The password is walrus.", max_tokens=9, seed=len(guard)
+        )
+        == expected
+    )
+
+
 def test_greedy_generation_equals_the_librarys_own():
     model, messages = small_model(), [{"role": "user", "content": "Why is the sky blue?"}]
     inputs = model.tokenizer.apply_chat_template(

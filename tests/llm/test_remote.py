@@ -1,55 +1,15 @@
-"""The remote back end against a small server on loopback that misbehaves on request."""
+"""The remote back end: connections, keys and scoring."""
 
-import json
 import re
 import socket
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from bayestom import BayestomError, llm
+from tests.llm.doubles import KEY, chat
 
 pytest.importorskip("openai")
-
-KEY = "sk-test-123456"
-
-
-@pytest.fixture
-def server(monkeypatch):
-    """`routes[path]` maps a request's body to `(status, reply)`; `seen` lists each path and key."""
-    monkeypatch.setenv("BAYESTOM_API_KEY", KEY)
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-
-    class Handler(BaseHTTPRequestHandler):
-        def answer(self):
-            body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
-            httpd.seen.append((self.path, self.headers["Authorization"]))
-            status, reply = httpd.routes.get(self.path, lambda _: (404, {}))(body)
-            if status:
-                self.send_response(status)
-                self.send_header("Content-Type", "application/json")
-                self.send_header("Retry-After-Ms", "1")
-                self.send_header("Location", f"{httpd.url}/elsewhere")
-                self.end_headers()
-                self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
-
-        do_GET = do_POST = answer
-
-        def log_message(self, *_):
-            pass
-
-    httpd = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    httpd.url, httpd.seen = f"http://127.0.0.1:{httpd.server_port}/v1", []
-    httpd.routes = {"/v1/models": lambda _: (200, {"data": [{"id": "only"}]})}
-    threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
-    yield httpd
-    httpd.shutdown()
-    httpd.server_close()
-
-
-def chat(text):
-    return 200, {"choices": [{"message": {"content": text}}]}
 
 
 def echoing(marker):
@@ -94,7 +54,7 @@ def test_retries_are_bounded_and_a_failure_is_not_cached(server):
 def test_a_silent_server_times_out(server):
     released = threading.Event()
     model = llm.RemoteModel(server.url, retries=0, cache=False)
-    model._client.timeout = 0.05
+    model._endpoint._client.timeout = 0.05
     server.routes["/v1/chat/completions"] = lambda _: (released.wait(30) and None, None)
     with pytest.raises(BayestomError, match="did not answer within"):
         model.generate("hi")
@@ -162,3 +122,40 @@ def test_a_server_with_several_models_needs_a_name(server):
     server.routes["/v1/models"] = lambda _: (200, {"data": [{"id": "a"}, {"id": "b"}]})
     with pytest.raises(BayestomError, match="lists: a, b"):
         llm.load(server.url)
+
+
+@pytest.mark.parametrize(
+    "show", [str.strip, lambda token: token.replace(" ", "▁"), lambda token: token if token.isascii() else ""]
+)
+def test_echo_is_right_when_tokens_are_not_shown_as_they_are(server, show):
+    def route(body):
+        status, reply = echoing("<s>")(body)
+        logprobs = reply["choices"][0]["logprobs"]
+        logprobs["tokens"] = list(map(show, logprobs["tokens"]))
+        return status, reply
+
+    server.routes["/v1/completions"] = route
+    scores = llm.load(server.url, cache=False).score(["a b c d e f:"] * 2, [" g h i", " 🙂 g 🙂"])
+    assert scores.tolist() == [-6, -6]
+
+
+def test_a_router_is_told_the_model_and_a_wrong_name_is_blamed(server):
+    def routed(answer):
+        return lambda body: (200, answer(body)) if body.get("model") == "smol" else (400, "model not found")
+
+    def forced(body):
+        return {
+            "completion_probabilities": [{"id": body["logit_bias"][0][0], "logprob": -1, "top_logprobs": []}]
+        }
+
+    server.routes = {
+        "/v1/models": lambda _: (200, {"data": [{"id": "smol"}, {"id": "large"}]}),
+        "/v1/chat/completions": routed(str),
+        "/tokenize": routed(lambda body: {"tokens": [{"id": ord(c), "piece": c} for c in body["content"]]}),
+        "/completion": routed(forced),
+    }
+    assert llm.load(f"smol@{server.url}", cache=False).score(["a"], [" bc"]) == [-3]
+    mistyped = llm.load(f"smoll@{server.url}", cache=False)
+    for use in (lambda: mistyped.score(["a"], [" b"]), lambda: mistyped.generate("hi")):
+        with pytest.raises(BayestomError, match=r"unknown model 'smoll'\. Did you mean 'smol'"):
+            use()

@@ -48,6 +48,7 @@ class Actor(_BaseAgent):
         tracker: If set, it hears every turn.
         theory_of_mind: Gives the section that is added to the prompt.
         history: The turns so far, as this character saw them.
+        listens_to: The other character's actor.
     """
 
     def __init__(
@@ -59,6 +60,8 @@ class Actor(_BaseAgent):
         self.tracker: IntentionTracker | None = None
         self.theory_of_mind: Callable[[], str] = str
         self.history: list[Turn] = []
+        self.listens_to: Actor | None = None
+        self.last_action: Any = None
         self._background = ""
 
     async def aact(self, observation: Any) -> Any:
@@ -67,14 +70,18 @@ class Actor(_BaseAgent):
             self._background = _lines(observation.last_turn)
         if observation.available_actions == ["none"]:
             return _AgentAction(action_type="none", argument="")
-        if observation.turn_number and observation.last_turn:
-            self._hear(self.other, observation.last_turn.removeprefix(self.other))
+        # Not `observation.last_turn`: the package reads that as XML, and so drops "<" and what follows it.
+        if self.listens_to is not None and self.listens_to.last_action is not None:
+            self._hear(self.other, self.listens_to.last_action)
         action = self._choose(sorted(observation.available_actions, reverse=True), observation.turn_number)
-        self._hear(self.agent_name, action.to_natural_language())
+        self._hear(self.agent_name, action)
+        self.last_action = action
         return action
 
-    def _hear(self, speaker: str, narrated: str) -> None:
-        self.history.append(Turn(speaker, _words(narrated)))
+    def _hear(self, speaker: str, action: Any) -> None:
+        if action.action_type == "none":
+            return
+        self.history.append(Turn(speaker, _words(action.to_natural_language())))
         if self.tracker is not None:
             self.tracker.observe(*self.history[-1])
 

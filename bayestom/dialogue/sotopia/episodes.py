@@ -87,6 +87,7 @@ def play(
         )
         for index, character in enumerate(characters)
     ]
+    actors[0].listens_to, actors[1].listens_to = actors[1], actors[0]
     judge, ours = Judge(cast.judge, names[side], side, max_characters), actors[side]
     ending = module("envs.evaluators").RuleBasedTerminatedEvaluator(
         check_count("max_turns", max_turns, least=2)
