@@ -7,6 +7,7 @@ import io
 import os
 import pkgutil
 import sys
+import warnings
 from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
@@ -57,11 +58,15 @@ def _cache_jax_programs() -> None:
 
 
 def _flush_output() -> None:
-    """If the reader has gone, as after `| head`, drop what is left so that Python's exit does not complain."""
+    """If the reader has gone, as after `| head`, drop what is left, so that Python exits quietly."""
     try:
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _plain_warning(message: Warning | str, *_where: object, **_more: object) -> str:
+    return f"warning: {message}\n"
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -70,6 +75,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     show_progress()
+    usual_format, warnings.formatwarning = warnings.formatwarning, _plain_warning
     try:
         build_app()(args=arguments, prog_name="bayestom")
     except BayestomError as error:
@@ -77,4 +83,5 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     finally:
         show_progress(False)
+        warnings.formatwarning = usual_format
         _flush_output()

@@ -23,7 +23,7 @@ Cache = Annotated[bool, typer.Option(help="Keep the model's replies on disk, so 
 
 
 def track(
-    transcript: Annotated[Path, typer.Argument(help="Chat-message JSON, or 'Name: text' lines.")],
+    transcript: Annotated[Path, typer.Argument(help="'Name: text' lines, WebVTT, SRT or chat-message JSON.")],
     model: Model = None,
     partner: Annotated[
         str | None, typer.Option(help="Whose intention. By default 'user', or the second of two speakers.")
@@ -80,7 +80,7 @@ def track(
         )
     if plot is not None:
         check_choice("kind of figure", plot.suffix.lower(), (".png", ".svg", ".pdf"))
-        check_free([plot], overwrite=overwrite)
+        check_free([plot], overwrite=overwrite, inputs=[transcript])
 
     backend = llm.load(model, cache=cache)
     tracker = dialogue.IntentionTracker(
@@ -96,6 +96,8 @@ def track(
         for first in range(0, len(read.turns), BATCH):
             tracker.read(read.turns[first : first + BATCH])
             advance(len(tracker.history) - first)
+    if plot is not None:
+        report.draw_belief(tracker, plot)
     if json:
         settings = {
             "model": backend.name,
@@ -106,8 +108,6 @@ def track(
         print_json(tracker.to_dict() | settings | {"theory_of_mind": tracker.theory_of_mind()})
     else:
         report.belief_table(tracker).show()
-    if plot is not None:
-        report.draw_belief(tracker, plot)
 
 
 def casino(

@@ -87,17 +87,18 @@ def check_free(paths: Iterable[PathLike], *, overwrite: bool, inputs: Iterable[P
     Inputs that name no file, such as a built-in suite, are passed over.
     """
     sources = [source for source in inputs if source is not None and os.path.isfile(source)]  # noqa: PTH113
-    for path in map(Path, paths):
-        if path.is_dir():
+    for path in paths:
+        target = _followed(path)
+        if target.is_dir():
             raise BayestomError(f"cannot write {path}: it is a folder. Give a file name.")
-        folder = next(parent for parent in _followed(path).parents if parent.exists())
+        folder = next(parent for parent in target.parents if parent.exists())
         if not folder.is_dir():
             raise BayestomError(f"cannot write {path}: {folder} is a file, not a folder.")
         if not os.access(folder, os.W_OK):
             raise BayestomError(f"cannot write {path}: the folder {folder} is read-only.")
-        if not path.exists():
+        if not target.exists():
             continue
-        for source in filter(path.samefile, sources):
+        for source in filter(target.samefile, sources):
             raise BayestomError(f"cannot write {path}: it is the input {source}. Choose another place.")
         if not overwrite:
             raise BayestomError(f"{path} exists. Choose another place, or replace it with --overwrite.")

@@ -1,11 +1,15 @@
 """Estimates with 95% intervals, and scores for probabilities."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # loads scipy.stats only when it is first used
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
+
+_INDICES_AT_ONCE = 1_000_000
 
 
 class Estimate(NamedTuple):
@@ -38,22 +42,30 @@ def rate_interval(successes: ArrayLike) -> Estimate:
     sample = np.asarray(successes, dtype=bool).ravel()
     if not sample.size:
         return Estimate(np.nan, np.nan, np.nan, 0)
-    rate, spread = float(sample.mean()), float(ndtri(0.975)) ** 2 / sample.size
-    centre = (rate + spread / 2) / (1 + spread)
-    half = float(np.sqrt(spread * rate * (1 - rate) + spread**2 / 4)) / (1 + spread)
-    return Estimate(rate, max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half)), sample.size)
+    low, high = scipy.stats.binomtest(int(sample.sum()), sample.size).proportion_ci(method="wilson")
+    return Estimate(float(sample.mean()), float(low), float(high), sample.size)
 
 
 def bootstrap_intervals(
     statistics: Callable[[np.ndarray], Mapping[str, float]], n: int, *, resamples: int = 1000, seed: int = 0
 ) -> dict[str, Estimate]:
     """Percentile intervals for the named values of `statistics(indices)`, over `n` independent units."""
-    rng, whole = np.random.default_rng(seed), statistics(np.arange(n))
-    draws = [list(statistics(rng.integers(n, size=n)).values()) for _ in range(resamples)]
-    bounds = np.quantile(draws, [0.025, 0.975], axis=0).T.tolist()
+    whole = {name: float(value) for name, value in statistics(np.arange(n)).items()}
+    if n < 2:
+        return {name: Estimate(value, value, value, n) for name, value in whole.items()}
+    with warnings.catch_warnings(action="ignore"):  # a statistic may be undefined, and its interval NaN
+        lows, highs = scipy.stats.bootstrap(
+            [np.arange(n)],
+            lambda drawn: list(statistics(drawn.astype(np.intp)).values()),
+            n_resamples=resamples,
+            batch=max(1, _INDICES_AT_ONCE // n),
+            vectorized=False,
+            method="percentile",
+            rng=np.random.default_rng(seed),
+        ).confidence_interval
     return {
-        name: Estimate(float(whole[name]), low, high, n)
-        for name, (low, high) in zip(whole, bounds, strict=True)
+        name: Estimate(whole[name], float(low), float(high), n)
+        for name, low, high in zip(whole, lows, highs, strict=True)
     }
 
 

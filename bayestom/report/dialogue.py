@@ -1,7 +1,6 @@
 """Tables and figures of beliefs about intentions."""
 
 import textwrap
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ import numpy as np
 from bayestom.core.files import PathLike
 from bayestom.core.stats import Calibration, Estimate
 from bayestom.dialogue.casino.corpus import ORDERS, Speaker
-from bayestom.report.canvas import GREY, MARKERS, canvas, draw_calibration, draw_estimates
+from bayestom.report.canvas import GREY, MARKERS, canvas, draw_calibration, draw_estimates, error_bars
 from bayestom.report.tables import Table
 
 if TYPE_CHECKING:
@@ -65,10 +64,7 @@ def draw_belief(tracker: "IntentionTracker", path: PathLike) -> None:
     labels = [
         textwrap.fill(f"{n + 1}: {_cut(text, 90)}", 32) for n, text in enumerate(tracker.prior.marginal())
     ]
-    with (
-        warnings.catch_warnings(action="ignore", category=UserWarning),  # letters that the font lacks
-        canvas(path, 2, size=(9, 5.5), sharex=True, height_ratios=[2, 1]) as (figure, (top, bottom)),
-    ):
+    with canvas(path, 2, size=(9, 5.5), sharex=True, height_ratios=[2, 1]) as (figure, (top, bottom)):
         for marker, index in zip(MARKERS, shown, strict=False):
             top.plot(turns, probs[:, index], marker=marker, label=labels[index])
         top.set(
@@ -143,13 +139,13 @@ def draw_casino(results: Mapping[str, "Accuracy"], path: PathLike) -> None:
     """Accuracy by utterance against chance, beside the reliability curves."""
     with canvas(path, 1, 2, size=(11, 4.6)) as (_, (left, right)):
         for offset, (marker, (name, result)) in enumerate(zip(MARKERS, results.items(), strict=False)):
-            mean, low, high = np.array([estimate[:3] for estimate in result.by_utterance]).T
-            errors, label = (
-                np.maximum([mean - low, high - mean], 0),
-                f"{name} ({result.weighted.n} dialogues)",
-            )
             left.errorbar(
-                np.arange(1, 6) + 0.05 * offset, mean, errors, marker=marker, capsize=2, label=label
+                np.arange(1, 6) + 0.05 * offset,
+                [estimate.mean for estimate in result.by_utterance],
+                error_bars(result.by_utterance),
+                marker=marker,
+                capsize=2,
+                label=f"{name} ({result.weighted.n} dialogues)",
             )
         left.axhline(1 / 6, color=GREY, linestyle="--", linewidth=1, label="chance")
         left.set(
