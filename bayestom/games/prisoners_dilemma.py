@@ -73,5 +73,5 @@ def task() -> Task:
         "Two players play a prisoner's dilemma again and again. In each round both move at once. Each gets 40 if both "
         "cooperate, and 25 if both defect. One who defects alone gets 50, and the other gets 12."
     )
-    wording = {"name": "prisoners-dilemma", "setting": setting, "descriptions": STRATEGIES}
+    wording: dict[str, Any] = {"name": "prisoners-dilemma", "setting": setting, "descriptions": STRATEGIES}
     return repeated_game(PAYOFFS, people, go_on=0.75, params=FITTED, **wording)

@@ -17,7 +17,6 @@ from bayestom.task.task import Task
 
 MOVES = ("rock", "paper", "scissors")
 PAYOFFS = [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]
-FOLLOWS_RULE = 0.9
 BOTS = {
     "prev_move_positive": "plays the move that beats its own last move",
     "prev_move_negative": "plays the move that loses to its own last move",
@@ -39,13 +38,17 @@ BOTS = {
 _UNKNOWN = 3  # the index of "none" in what the bot remembers
 
 
+def parameters() -> None:
+    numpyro.sample("follows_rule", dist.Uniform(1 / 3, 1.0))
+
+
 def start(_hidden: Any, _params: Any) -> None:
     numpyro.deterministic("last_move", _UNKNOWN)
     numpyro.deterministic("last_result", 0)
     numpyro.deterministic("last_shift", _UNKNOWN)
 
 
-def step(hidden: Any, inputs: Any, _params: Any) -> None:
+def step(hidden: Any, inputs: Any, params: Any) -> None:
     last, result, shift = hidden.last_move, hidden.last_result, hidden.last_shift
     ours = last - result
     by_bot = [
@@ -58,7 +61,7 @@ def step(hidden: Any, inputs: Any, _params: Any) -> None:
         last + shift + result,
     ]
     meant = jax.nn.one_hot(jnp.array(by_bot)[hidden.bot] % 3, 3)
-    by_rule = jnp.where(meant, FOLLOWS_RULE, (1 - FOLLOWS_RULE) / 2)
+    by_rule = jnp.where(meant, params.follows_rule, (1 - params.follows_rule) / 2)
     needs_shift = hidden.bot == len(BOTS) - 1
     can_follow = (last != _UNKNOWN) & ~(needs_shift & (shift == _UNKNOWN))
     move = numpyro.sample("partner_action", dist.Categorical(jnp.where(can_follow, by_rule, 1 / 3)))
@@ -77,6 +80,7 @@ def task() -> Task:
         },
         observed={"partner_action": MOVES},
         inputs={"action": MOVES},
+        parameters=parameters,
         start=start,
         step=step,
     )
@@ -84,4 +88,5 @@ def task() -> Task:
         "Two players play rock, paper, scissors again and again. In each round both move at once. "
         "Rock beats scissors, scissors beats paper, and paper beats rock."
     )
-    return repeated_game(PAYOFFS, bots, horizon=30, name="rps-bots", setting=setting, descriptions=BOTS)
+    wording: dict[str, Any] = {"name": "rps-bots", "setting": setting, "descriptions": BOTS}
+    return repeated_game(PAYOFFS, bots, horizon=30, params={"follows_rule": 0.9}, **wording)

@@ -20,7 +20,6 @@ from bayestom.rightofway.simulator import Simulator, suite_tables
 from bayestom.rightofway.suites.files import SuiteLike, load_suite
 from bayestom.rightofway.suites.suite import Suite
 from bayestom.rightofway.viewpoint import DEFAULT_LAPSE, OBJECTIVES, LaneViewpoint
-from bayestom.study.agents import AGENTS
 from bayestom.task.episodes import Episodes
 from bayestom.task.logs.log import Log
 from bayestom.task.logs.reading import Columns, LogLike
@@ -120,7 +119,7 @@ class Lane(Task):
 
     @property
     def usual_agents(self) -> tuple[str, ...]:
-        return AGENTS
+        return "blind", "prior-only", "reactive", "pomcp", "pomcp-fast", "bayes", "oracle"
 
     def read_log(self, source: LogLike, columns: Columns) -> LaneLog:
         return read_log(source, columns)

@@ -19,7 +19,6 @@ from bayestom.rightofway.results import LaneBenchmark, LaneExplanation, on_the_l
 from bayestom.rightofway.simulator import Simulator
 from bayestom.rightofway.suites.files import SuiteLike, load_suite
 from bayestom.rightofway.viewpoint import DEFAULT_LAPSE
-from bayestom.study.agents import Agent
 from bayestom.study.benchmark import Agents
 from bayestom.study.filtering import Inferred
 from bayestom.study.harness import count_episodes
@@ -47,7 +46,7 @@ def policy(
     particles: int | None = None,
     seconds: float | None = None,
     seed: int = 0,
-) -> Agent:
+) -> Any:
     """A built-in agent, as a function `policy(observation, state)`.
 
     Args:

@@ -9,13 +9,14 @@ from bayestom import planning
 from bayestom.core.errors import BayestomError, TooLargeError, check_choice, check_count
 from bayestom.planning.process import EpisodeOverError
 from bayestom.study import references
+from bayestom.study.lookahead import Lookahead
 from bayestom.task.loading import TaskLike, as_task
 from bayestom.task.protocol import best_guess
 from bayestom.task.simulators.base import State
 from bayestom.task.task import Task
 from bayestom.task.viewpoint import AnyBelief, Viewpoint
 
-AGENTS = ("blind", "prior-only", "reactive", "pomcp", "pomcp-fast", "bayes", "oracle")
+AGENTS = ("blind", "prior-only", "reactive", "pomcp", "pomcp-fast", "bayes", "oracle", "lookahead")
 
 
 class Memory(NamedTuple):
@@ -167,13 +168,13 @@ def policy(
     particles: int | None = None,
     seconds: float | None = None,
     seed: int = 0,
-) -> Agent:
+) -> Agent | Lookahead:
     """A built-in agent for a task, as a function `policy(observation, state)`.
 
     Args:
         name: `bayes` is the best reply. `pomcp-fast` and `pomcp` search at each step. The yardsticks are `blind`,
-            `prior-only`, `reactive` and `oracle`.
-        simulations: POMCP's budget for each decision.
+            `prior-only`, `reactive` and `oracle`. All those need a finite model; `lookahead` takes any.
+        simulations: The budget of POMCP, or of `lookahead`, for each decision.
         particles: Have a POMCP plan from this many particles, not from the exact belief.
         seconds: How long the solver of `bayes` may search. By default it does a fixed amount of work.
     """
@@ -181,6 +182,8 @@ def policy(
     task = as_task(task)
     if particles is not None:
         check_count("the number of particles", particles)
+    if name == "lookahead":
+        return Lookahead(task, simulations=simulations, particles=particles, seed=seed)
     if name == "oracle":
         return _oracle(task, simulations, seed)
     viewpoint = task.viewpoint

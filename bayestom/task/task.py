@@ -206,7 +206,11 @@ class Task:
     @property
     def usual_agents(self) -> tuple[str, ...]:
         """Those of `bench`'s table."""
-        return "blind", "prior-only", "reactive", "pomcp-fast", "bayes", "oracle"
+        return (
+            ("blind", "prior-only", "reactive", "pomcp-fast", "bayes", "oracle")
+            if self.finite
+            else ("lookahead",)
+        )
 
     def read_log(self, source: LogLike, columns: Columns) -> Log:
         if isinstance(source, Log):

@@ -111,11 +111,11 @@ class ModelSimulator(Simulator):
 
         return run
 
-    def _params(self, scenario: Array) -> Arrays:
+    def params_of(self, scenario: Array) -> Arrays:
         return {name: jnp.asarray(values)[scenario] for name, values in self._draws.items()}
 
     def _reset_one(self, scenario: Array, uniform: Array, kept: Arrays | None) -> State:
-        hidden = self.model.sample_start(_key(uniform), self._params(scenario), kept)
+        hidden = self.model.sample_start(_key(uniform), self.params_of(scenario), kept)
         observed, inputs, zero = (
             _blank(self.model.observed),
             _blank(self.model.all_inputs),
@@ -131,7 +131,7 @@ class ModelSimulator(Simulator):
         for input_key, (name, labels) in zip(input_keys, model.all_inputs.items(), strict=True):
             if name not in inputs:
                 inputs[name] = _any_value(input_key, labels)
-        hidden, observed = model.sample_step(key, state.hidden, inputs, self._params(state.scenario))
+        hidden, observed = model.sample_step(key, state.hidden, inputs, self.params_of(state.scenario))
         observed = _typed(observed, model.observed)
         move = self.world.move(
             state.world, action, shown(observed, model.observed), shown(state.hidden, model.hidden)
