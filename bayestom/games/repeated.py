@@ -46,7 +46,7 @@ def repeated_game(
             "step() from both moves, or make a Task with a World that gives it."
         )
     ours = discrete(partner.all_inputs).get("action", moves[move]) if actions is None else actions
-    matrix = _matrix(payoffs, (len(domains({"action": ours})["action"]), len(moves[move])))
+    matrix = payoff_matrix(payoffs, (len(domains({"action": ours})["action"]), len(moves[move])))
 
     def pay(_state: Any, action: Any, observed: Any, _hidden: Any) -> tuple[dict[str, Any], Any, bool]:
         return {}, jnp.asarray(matrix)[action, getattr(observed, move).astype(int)], False
@@ -54,7 +54,7 @@ def repeated_game(
     return Task(partner, World(pay), actions=ours, horizon=horizon, go_on=go_on, **options)
 
 
-def _matrix(payoffs: ArrayLike, shape: tuple[int, int]) -> np.ndarray:
+def payoff_matrix(payoffs: ArrayLike, shape: tuple[int, int]) -> np.ndarray:
     try:
         matrix = np.array(payoffs, dtype=float)
     except (TypeError, ValueError):
