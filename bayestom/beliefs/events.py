@@ -112,6 +112,7 @@ class Witness(Event):
     """Whether `agent` perceived the last change (of `thing`), or with `speech` the last thing said.
 
     `saw` may be a probability. With `ever`, it is about every earlier sight of the thing.
+    With `secretly`, the others do not know that the agent saw it, or missed it.
     """
 
     agent: str

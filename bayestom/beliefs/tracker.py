@@ -11,13 +11,15 @@ from bayestom.beliefs.mind.atoms import Belief, CommonKnowledge, repeats
 from bayestom.beliefs.mind.filtered_story import FilteredStory, Settings
 from bayestom.beliefs.mind.partners import ByLabel, partner_from
 from bayestom.beliefs.mind.presets import Preset, preset_of
+from bayestom.beliefs.neural.reader import NeuralReader
 from bayestom.beliefs.queries import summaries
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import among
+from bayestom.beliefs.queries.doubt import with_unread
 from bayestom.beliefs.queries.groups import Group
 from bayestom.beliefs.queries.questions import Question, Reply
 from bayestom.beliefs.queries.salience import Recalled, Salience, rank, use_key
-from bayestom.beliefs.queries.supposing import futures, supposed
+from bayestom.beliefs.queries.supposing import course, supposed
 from bayestom.beliefs.reading.asking import parse_question
 from bayestom.beliefs.reading.cast import Cast
 from bayestom.beliefs.reading.reader import Reader, read_opening
@@ -38,6 +40,8 @@ class Tracker:
 
     Args:
         preset: "everyday", "tomi", "hitom", or a `Preset`.
+        reader: "offline" reads by rules. "neural", or a `NeuralReader`, reads free text with an entailment
+            model, anew for each question in English; it needs the extra `llm`.
         me: Who "I" is, in stories and questions.
         max_depth: Longer chains of belief are compressed.
         num_particles: Used past eight speakers on one topic.
@@ -48,6 +52,7 @@ class Tracker:
         self,
         preset: str | Preset = "everyday",
         *,
+        reader: str | NeuralReader = "offline",
         me: str | None = None,
         max_depth: int = 4,
         num_particles: int = 512,
@@ -56,6 +61,9 @@ class Tracker:
         if me is not None and not (isinstance(me, str) and me.strip()):
             raise BayestomError(f"`me` must be a name, not {me!r}.")
         self._settings, self._me = Settings(preset_of(preset), max_depth, num_particles, seed), me
+        if not isinstance(reader, NeuralReader):
+            check_choice("reader", reader, ["offline", "neural"])
+        self._neural = reader if isinstance(reader, NeuralReader) else NeuralReader() if reader == "neural" else None
         self.reset()
 
     def reset(self, preset: str | Preset | None = None) -> None:
@@ -65,6 +73,7 @@ class Tracker:
         )
         self._events: list[Event] = []
         self._unread: list[str] = []
+        self._texts: tuple[str, ...] | None = () if self._neural else None  # kept for the neural reader alone
         self._uses = Counter[tuple[str, str, str]]()
         self._cast = Cast(self._me)
         self._cached: FilteredStory | None = None
@@ -117,12 +126,16 @@ class Tracker:
             events, unread = Reader(cast).read(text)
         self._extend(events, cast)
         self._unread += unread
+        if self._texts is not None:
+            self._texts += (text,)
         return list(events)
 
     def observe(self, *events: Event | Mapping[str, Any]) -> None:
         """Take in typed events, or their `to_dict` forms."""
         cast = self._cast.copy()
         self._extend([cast.learn(checked(event)) for event in events], cast)
+        if events:
+            self._texts = None  # the text is no longer the whole story
 
     def _extend(self, events: Sequence[Event], cast: Cast) -> None:
         if len(self._events) + len(events) > MAX_EVENTS or len(cast.people) > MAX_PEOPLE:
@@ -154,13 +167,17 @@ class Tracker:
 
     def ask(self, question: str | Question, choices: Sequence[str] | None = None) -> Reply:
         """Answer a question, in English or typed; with `choices`, the answer is one of them."""
+        if self._neural and self._texts and isinstance(question, str):
+            reply = self._neural.try_to_answer("\n\n".join(self._texts), question, choices, self._settings)
+            if reply is not None:
+                return reply
         typed, options = self._understand(question)
         reply = self._answer(typed)
         if choices or options:
             reply = among(reply, choices or options)
         if typed.holders and typed.thing:
             self._uses[typed.holders[0], typed.thing, typed.attribute] += 1
-        return self._with_unread(reply)
+        return self._with_unread(reply, typed)
 
     def _understand(self, question: str | Question) -> tuple[Question, list[str]]:
         story = self._story
@@ -186,11 +203,8 @@ class Tracker:
         reply = answer(FilteredStory(supposed(self._events, question), self._settings), question)
         return replace(reply, explanation=f"In the story as supposed:\n{reply.explanation}")
 
-    def _with_unread(self, reply: Reply) -> Reply:
-        if not self._unread:
-            return reply
-        note = f"Not read, and so left out: {len(self._unread):,} sentence(s), the first being {self._unread[0]!r:.200}"
-        return replace(reply, explanation=f"{reply.explanation}\n{note}", unread=self.unread)
+    def _with_unread(self, reply: Reply, question: Question) -> Reply:
+        return with_unread(reply, question, self._unread, advise_neural=self._neural is None)
 
     def forecast(
         self, question: str | Question, expected: Sequence[Expected | tuple[Expected, float]]
@@ -207,26 +221,7 @@ class Tracker:
                     f"cannot read the expected event {unread[0]!r:.200}. Reword it, or give it typed."
                 )
             steps.append((events, check_probability("an expected event's probability", chance)))
-        futures(steps)  # refuses too many before any work
-        replies = []
-        for count in range(len(steps) + 1):
-            ways = [
-                (self._answer(replace(typed, then=(*typed.then, *events))), p)
-                for events, p in futures(steps[:count])
-            ]
-            mixed = Counter[str]()
-            for reply, chance in ways:
-                mixed.update({value: chance * p for value, p in reply.probabilities.items()})
-            likeliest, chance = max(ways, key=lambda way: way[1])
-            lead = f"The likeliest of {len(ways)} futures ({chance:.2f}). " * (len(ways) > 1)
-            replies.append(
-                self._with_unread(
-                    Reply.of(
-                        mixed, lead + likeliest.explanation, likeliest.events, all(r.exact for r, _ in ways)
-                    )
-                )
-            )
-        return replies
+        return [self._with_unread(reply, typed) for reply in course(typed, steps, self._answer)]
 
     def _topic(self, thing: str, attribute: str, cast: Cast | None = None) -> Topic:
         known = {topic.attribute for topic in self._story.history.steps} | _ATTRIBUTES
@@ -301,26 +296,24 @@ class Tracker:
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the story and the settings as JSON."""
         check_free([path], overwrite=overwrite)
-        storage.save(
-            path,
-            storage.Stored(
-                self._settings, self._me, self._events, self._unread, self._uses, self._cast.names()
-            ),
-        )
+        model = self._neural and self._neural.model
+        if self._neural and model is None:
+            raise BayestomError("a neural reader whose model is a function cannot be saved; give it by name.")
+        neural = storage.Neural(model, self._texts) if model else None
+        names = self._cast.names()
+        storage.save(path, storage.Stored(self._settings, self._me, self._events, self._unread, self._uses, names, neural))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """A tracker as it was saved."""
         stored = storage.load(path)
         try:
-            tracker = cls(me=stored.me)
+            tracker = cls(me=stored.me, reader=NeuralReader(stored.neural.model) if stored.neural else "offline")
             tracker._cast.restore(stored.names)
             tracker.observe(*stored.events)
+            tracker._cast.resume(stored.names)
         except BayestomError as error:
             raise BayestomError(f"{path} is damaged: {error}") from error
-        tracker._settings, tracker._unread, tracker._uses = (
-            stored.settings,
-            stored.unread,
-            Counter(stored.uses),
-        )
+        tracker._settings, tracker._unread = stored.settings, stored.unread
+        tracker._uses, tracker._texts = Counter(stored.uses), stored.neural.texts if stored.neural else None
         return tracker

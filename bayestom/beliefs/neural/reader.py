@@ -1,244 +1,141 @@
-"""The neural reader: free text about any state becomes events for the same tracker.
+"""The neural reader: a question picks the sentences that matter, and an entailment model reads them.
 
-The question's choices are the states. An inference model judges each sentence by what it says, and
-never by where it stands: which state it reports, whether it is someone noticing or missing something,
-and whether an action looks like carrying on or like putting something right.
+Each event that the model finds has a probability. The tracker answers the question under each likely
+reading of the story, and the answers are averaged, so that doubt about the reading reaches the reply.
 """
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
-from scipy.special import expit, softmax
+from collections.abc import Sequence
+from dataclasses import replace
 
 from bayestom.beliefs import events as ev
+from bayestom.beliefs.mind.filtered_story import FilteredStory, Settings
+from bayestom.beliefs.mind.presets import Preset
+from bayestom.beliefs.neural.asked import FIRST, Asked, labelled_container, split_question, understand
 from bayestom.beliefs.neural.entailment import DEFAULT_MODEL, Entailment
-from bayestom.beliefs.queries.choices import IGNORANCE, check_choices
+from bayestom.beliefs.neural.findings import Judge, Scorer, readings
+from bayestom.beliefs.neural.gathering import gather, moment_of, passed_over, until_asked
+from bayestom.beliefs.neural.matching import as_choices, names_the_same
+from bayestom.beliefs.neural.passage import Passage, terms
+from bayestom.beliefs.neural.references import find_people, naming, passages_of
+from bayestom.beliefs.neural.states import States, in_statements
+from bayestom.beliefs.queries.answers import answer
+from bayestom.beliefs.queries.choices import among, check_choices
+from bayestom.beliefs.queries.doubt import TRUSTED_IF_UNREAD, doubted
 from bayestom.beliefs.queries.questions import Question, Reply
-from bayestom.beliefs.reading import verbs
-from bayestom.beliefs.reading.words import FUNCTION_WORDS, clean, sentences, stem
-from bayestom.beliefs.story.steps import UNKNOWN
-from bayestom.beliefs.tracker import Tracker
+from bayestom.beliefs.reading.words import clean, sentences
 from bayestom.core.errors import BayestomError, TooLargeError
 from bayestom.core.files import PathLike
 
-MAX_SENTENCES, MAX_STATES = 100, 10
-THING, STATE = "the matter", "state"
-AS_EXPECTED, UPSET = "as expected", "upset"
-
-# Set by eye on twenty BigToM stories; each is a log odds of entailment over contradiction, or a probability.
-_UPSET_ABOVE, _MENDING_ABOVE, _MENDING_SCALE, _STATE_WEIGHT = 3.5, 4.5, 0.5, 0.15
-_REPORTS_ABOVE, _SEEN_AT_FIRST, _SEEN_LATER = 0.35, 0.9, 0.4
-
-_PERCEIVES = (verbs.SEE | verbs.HEAR | verbs.KNOW | {"read", "feel", "smell", "taste"}) - {
-    "look",
-    "find",
-    "study",
-    "catch",
-}
-_BELIEF = re.compile(
-    r"(?i)^(?:(?:what|where|which|who|how) )?(?:does|do|did|will|would) (.+?) (?:believe|think|expect)\b(?: that)?(.*?)\??$"
-)
-_ACTION = re.compile(r"(?i)^what (?:will|would|does|should|might) (.+?) (?:most likely |probably )?do\b")
-_REPORTED = re.compile(r"(?i)^.*?\b(?:believes?|thinks?)\s+(?:that\s+)?")
-
-Judge = Callable[[Sequence[tuple[str, str]]], np.ndarray]
-
-
-@dataclass
-class _Report:
-    """A sentence that sets a state, and the chance that the agent took it in."""
-
-    sentence: str
-    state: int
-    seen: float
-
-
-def _terms(sentence: str) -> set[str]:
-    return {stem(word) for word in re.findall(r"\w+", sentence.lower()) if word not in FUNCTION_WORDS} - {
-        "be",
-        "do",
-        "not",
-        "s",
-    }
-
-
-def _is_subject(agent: str, sentence: str) -> bool:
-    """Does the main clause start with the agent, or with a pronoun?"""
-    main = re.sub(
-        r"(?i)^(?:while|when|as|after|before|however|yet|suddenly|one day|then|later)\b[^,]*, ", "", sentence
-    )
-    head = re.escape(agent.split()[-1])
-    return bool(
-        re.match(
-            rf"(?i)(?:he|she|they|i|(?:(?:the|an?|\w+'s) (?:\w+ )?)?(?:{re.escape(agent)}|{head}))\b(?!')",
-            main,
-        )
-    )
-
-
-def _statement(choice: str, question: str, rest: str) -> str:
-    """A choice as a sentence about the world."""
-    if _REPORTED.match(choice) or not re.match(r"(?i)what|where|which|who|how", question):
-        return _REPORTED.sub("", choice)
-    return f"{choice} {rest}." if re.match(r"(is|are|was|were)\b", rest) else f"{rest} {choice}."
+MAX_SENTENCES, MAX_WORDS, MAX_QUESTION = 300, 150, 2_000
+# The chance that a passage which names the thing or a believer, and gave no event, truly holds none.
+_RIGHTLY_PASSED = 0.97
+_DEFAULTS = Settings(Preset(), max_depth=4, num_particles=512, seed=0)
 
 
 class NeuralReader:
-    """Answers a multiple-choice question on what one person believes or will do. Needs the extra `llm`.
+    """Answers a question on a story in free text. Needs the extra `llm`.
+
+    `Tracker(reader="neural")` uses one, and turns to the offline reader for other kinds of question.
 
     Args:
-        model: An inference model's name or folder, or a function like `Entailment.__call__`.
+        model: An entailment model's name or folder, or a function like `Entailment.__call__`.
     """
 
     def __init__(self, model: PathLike | Judge = DEFAULT_MODEL) -> None:
+        self.model = None if callable(model) else str(model)
         self._judge: Judge = model if callable(model) else Entailment(model)
 
-    def _odds(self, sentence: str, hypothesis: str) -> float:
-        entails, contradicts = self._judge([(sentence, hypothesis)])[0]
-        return float(entails - contradicts)
-
-    def _upset(self, sentence: str) -> float:
-        return float(
-            expit(1.5 * (self._odds(sentence, "Something is damaged, spoiled or changed.") - _UPSET_ABOVE))
-        )
-
-    def _mending(self, agent: str, action: str) -> float:
-        """The log odds that an action answers a setback, and does not carry on as before."""
-        calm = self._odds(action, f"{agent} goes ahead as planned.") + self._odds(
-            action, "Everything is fine."
-        )
-        return _MENDING_SCALE * (
-            self._odds(action, f"{agent} is dealing with a problem.") - calm / 2 - _MENDING_ABOVE
-        )
-
-    def _noticing(self, agent: str, sentence: str) -> float | None:
-        """The chance that the agent noticed, if that is what the sentence is about."""
-        entails, contradicts = np.exp(self._judge([(sentence, f"{agent} notices something.")])[0])
-        if contradicts > 0.8 or entails > 0.95 or _terms(sentence) & _PERCEIVES:
-            return float(entails / (entails + contradicts))
-        return None
-
-    def _reported(self, sentence: str, states: Sequence[str]) -> int | None:
-        """The state that a sentence entails, or that it alone leaves standing."""
-        entails, contradicts = np.exp(self._judge([(sentence, state) for state in states])).T
-        support = entails - 0.6 * contradicts
-        best, second = np.argsort(-support)[:2]
-        return int(best) if support[best] - support[second] > _REPORTS_ABOVE else None
-
     def read(self, story: str, agent: str, states: Sequence[str] | None = None) -> list[ev.Event]:
-        """The events that bear on what `agent` believes about `states`; by default, whether all is as expected."""
-        told = list(sentences(clean(story, "the story")))
-        if len(told) > MAX_SENTENCES or len(states or ()) > MAX_STATES:
-            raise TooLargeError(
-                f"the neural reader takes up to {MAX_SENTENCES} sentences and {MAX_STATES} choices."
-            )
-        reports = [] if states else [_Report("(at the start)", 0, 1.0)]
-        outside: list[str] = []
-        acts: list[ev.Event] = []
-        values = [state[: ev.MAX_NAME] for state in states] if states else [AS_EXPECTED, UPSET]
-        for sentence in told:
-            own = _is_subject(agent, sentence)
-            noticed = self._noticing(agent, sentence) if own else None
-            missed = [report for report in reports[1:] if report.seen < 1]
-            if noticed is not None and (missed or noticed < 0.5) and outside:
-                about = max(
-                    reversed(outside), key=lambda other: len(_terms(other) & _terms(sentence) - _terms(agent))
-                )
-                for report in reports:
-                    report.seen = noticed if report.sentence == about else report.seen
-            elif own and missed:
-                acts.append(self._act(agent, sentence, values, reports[-1].state, bool(states)))
-            elif states:
-                reports += self._state_reports(sentence, states, own, reports)
-            elif not own and (chance := self._upset(sentence)) > 0.5:
-                reports.append(_Report(sentence, 1, _SEEN_LATER * chance))
-            outside += [] if own else [sentence]
-        if not reports:
-            support = [sum(self._odds(sentence, state) for sentence in told) for state in values]
-            reports = [_Report("(the story as a whole)", int(np.argmax(support)), _SEEN_AT_FIRST)]
-        events: list[ev.Event] = []
-        for report in reports:
-            events += [
-                ev.Change(THING, values[report.state], text=report.sentence),
-                ev.Witness(agent, report.seen, THING, text=report.sentence),
-            ]
-        return events + acts
+        """The events behind what `agent` believes about `states`; by default, whether all is as expected."""
+        return States(self._judge).read(story, agent, states)
 
-    def _state_reports(
-        self, sentence: str, states: Sequence[str], own: bool, earlier: Sequence[_Report]
-    ) -> list[_Report]:
-        state = self._reported(sentence, states)
-        unchanged = bool(earlier) and state in (None, earlier[-1].state)
-        if (
-            unchanged
-            and not own
-            and len(states) == 2
-            and len({r.state for r in earlier}) == 1
-            and self._upset(sentence) > 0.7
-        ):
-            state = 1 - earlier[-1].state
-        if state is None or (earlier and earlier[-1].state == state and not own and earlier[-1].seen == 1):
-            return []
-        if own or (earlier and earlier[-1].state == state):
-            return [_Report(sentence, state, 1.0 if own else _SEEN_LATER)]
-        if (
-            not earlier and len(states) == 2 and self._upset(sentence) > 0.5
-        ):  # a change implies the other state before it
-            return [
-                _Report("(before the change)", 1 - state, _SEEN_AT_FIRST),
-                _Report(sentence, state, _SEEN_LATER),
-            ]
-        return [_Report(sentence, state, _SEEN_LATER if earlier else _SEEN_AT_FIRST)]
-
-    def _act(self, agent: str, sentence: str, values: Sequence[str], latest: int, stated: bool) -> ev.Act:
-        logs = [_STATE_WEIGHT * self._odds(sentence, value) if stated else 0.0 for value in values]
-        logs[latest] += self._mending(agent, sentence)
-        return ev.Act(
-            agent, THING, {UNKNOWN: min(logs), **dict(zip(values, logs, strict=True))}, STATE, text=sentence
-        )
-
-    def ask(self, story: str, question: str, choices: Sequence[str]) -> Reply:
-        """The probability of each choice. Their order plays no part."""
-        question, choices = (
-            " ".join(clean(question, "the question", 2000).split()),
-            sorted(check_choices(choices)),
-        )
-        action, belief = _ACTION.match(question), _BELIEF.match(question)
-        guesses = [choice for choice in choices if action or not IGNORANCE.search(choice.lower())]
-        if not (asked := action or belief) or len(guesses) < 2:
+    def ask(self, story: str, question: str, choices: Sequence[str] | None = None) -> Reply:
+        """The answer to a question, or the end of an unfinished sentence; with `choices`, one of them."""
+        reply = self.try_to_answer(story, question, choices)
+        if reply is None:
             raise BayestomError(
-                "the neural reader needs two or more choices, and a question such as 'What does Sam think is in the bag?' or 'What will Sam do?'."
+                "the neural reader takes a question such as 'Where will Sam look for the key?' or 'What does "
+                "Sam think is in the bag?', or 'What will Sam do?' with two or more choices."
             )
-        agent = asked[1]
-        if agent.split()[-1].lower() not in clean(story, "the story").lower():
-            raise BayestomError(f"the story does not mention {agent!r:.80}.")
-        states = None if action else [_statement(choice, question, asked[2].strip()) for choice in guesses]
-        tracker = Tracker()
-        tracker.observe(*self.read(story, agent, states))
-        reply = tracker.ask(Question("belief", THING, [agent], STATE))
-        held = reply.probabilities
-        if states:
-            weights = dict.fromkeys(choices, held[UNKNOWN]) if guesses != choices else {}
-            weights |= {
-                choice: held.get(state[: ev.MAX_NAME].strip(), 0.0) + 1e-9
-                for choice, state in zip(guesses, states, strict=True)
-            }
-        else:
-            mending, upset = (
-                np.array([self._mending(agent, choice) for choice in choices]),
-                held.get(UPSET, 0.0),
-            )
-            weights = dict(
-                zip(
-                    choices,
-                    (upset * softmax(mending) + (1 - upset) * softmax(-mending)).tolist(),
-                    strict=True,
-                )
-            )
-        total = sum(weights.values())
-        return replace(
-            Reply.of({choice: w / total for choice, w in weights.items()}, reply.explanation),
-            events=reply.events,
+        return reply
+
+    def try_to_answer(
+        self, story: str, question: str, choices: Sequence[str] | None = None, settings: Settings = _DEFAULTS
+    ) -> Reply | None:
+        """As `ask`, but `None` if the question is of another kind, or the story has nothing on it."""
+        question = " ".join(clean(question, "the question", MAX_QUESTION).split())
+        context, query, options = split_question(question)
+        choices = check_choices(choices or options)
+        told = _within_limits([*sentences(clean(story, "the story")), *context])
+        people = find_people(told, query)
+        *passages, asking = passages_of([*told, query], people, whole_last=True)
+        of_places = question.lower().startswith("where") or labelled_container(passages)
+        asked = understand(asking, passages) if of_places or not in_statements(question, choices) else None
+        reply = asked and _Inquiry(asked, passages, choices, Scorer(self._judge, people)).reply(settings)
+        if reply is None and len(choices) > 1:
+            return States(self._judge).ask(story, question, choices, settings)
+        return reply if choices or reply is None else _as_written(reply, story)
+
+
+def _within_limits(told: list[str]) -> list[str]:
+    if len(told) > MAX_SENTENCES or any(len(sentence.split()) > MAX_WORDS for sentence in told):
+        raise TooLargeError(
+            f"the neural reader takes up to {MAX_SENTENCES} sentences, of up to {MAX_WORDS} words each."
         )
+    return told
+
+
+def _as_written(reply: Reply, story: str) -> Reply:
+    """Names such as "blue_box" get their underscores back."""
+
+    def spelled(value: str) -> str:
+        return joined if (joined := value.replace(" ", "_")) in story else value
+
+    probabilities = {spelled(value): p for value, p in reply.probabilities.items()}
+    return replace(reply, answer=spelled(reply.answer), probabilities=probabilities)
+
+
+class _Inquiry:
+    """One question put to one story."""
+
+    def __init__(self, asked: Asked, passages: list[Passage], choices: list[str], scorer: Scorer) -> None:
+        time = asked.time
+        if time and time[0].lower != "before" and moment_of(time, passages) is None:
+            passages = [*passages, Passage(len(passages), f"(supposed) {time.text}", time.words[1:])]
+        self._asked, self._choices, self._scorer = asked, choices, scorer
+        self._passages = passages if asked.attribute == ev.ABOUT else naming(asked.thing, passages)
+
+    def reply(self, settings: Settings) -> Reply | None:
+        asked, passages = self._asked, self._passages
+        offered = {term for choice in self._choices for term in terms(choice)} - terms(asked.thing)
+        if asked.value or asked.kind == "knows":
+            offered = set()
+        found = gather(asked, passages, offered, self._scorer)
+        if not found:
+            return None
+        ways = readings(until_asked(asked, found, passages))
+        replies = [(chance, self._under(FilteredStory(events, settings))) for chance, events in ways]
+        reply = replace(Reply.mixed(replies, "readings"), events=())
+        if self._choices:
+            reply = among(reply, self._choices)
+        idle, unread = passed_over(asked, passages, found)
+        return doubted(reply, _RIGHTLY_PASSED**idle * (TRUSTED_IF_UNREAD if unread else 1.0), unread)
+
+    def _under(self, story: FilteredStory) -> Reply:
+        """The reply, if the story is read so."""
+        asked = self._asked
+        reply = answer(story, Question(asked.kind, asked.thing, asked.holders, asked.attribute))
+        placings = [e for e in story.events if isinstance(e, ev.Place) and e.thing == asked.thing]
+        moves = [e for at, e in enumerate(placings) if at or (e.by and len(placings) == 1)]
+        first = placings[0].place if len(placings) > len(moves) else None
+        if asked.kind == "knows":
+            yes = reply.probabilities["yes"]
+        elif asked.value == FIRST:
+            moved_to = {event.place for event in moves} - {first}
+            yes = 1 - sum(p for place, p in reply.probabilities.items() if place in moved_to)
+        elif asked.value:
+            yes = sum(p for value, p in reply.probabilities.items() if names_the_same(asked, value))
+        else:
+            return as_choices(reply, self._choices, first, self._scorer) if self._choices else reply
+        yes = 1 - yes if asked.negated else yes
+        return Reply.of({"no": 1 - yes, "yes": yes}, reply.explanation, exact=reply.exact)

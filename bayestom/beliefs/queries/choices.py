@@ -1,9 +1,10 @@
 """A reply restated over the choices of a multiple-choice question."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
+from bayestom.beliefs.queries.containment import AND
 from bayestom.beliefs.queries.questions import Reply
 from bayestom.beliefs.reading.words import key_of
 from bayestom.beliefs.story.steps import UNKNOWN
@@ -11,15 +12,31 @@ from bayestom.core.errors import BayestomError
 
 MAX_CHOICES = 200
 _LETTER = re.compile(r"^\s*\(?[A-Za-z][.)]\s+")
-IGNORANCE = re.compile(
+_IGNORANCE = re.compile(
     r"\bno (guess|idea|belief|clue)|(n t|not|cannot) (know|tell|sure|say)|unknown|unsure|uncertain"
 )
-_ARTICLES = frozenset(("the", "a", "an"))
+_DENIAL = re.compile(r"\b(no|not|n t|false|never|unaware|incorrect)\b")
+_ARTICLES = frozenset(("the", "a", "an", "some"))
+
+
+def term(word: str) -> str:
+    """A form that a noun shares with its plural: "berri" for berry and berries."""
+    stem = word if word.endswith("ss") else re.sub(r"(?<=\w\w)e?s?$", "", word)
+    return re.sub(r"y$", "i", re.sub(r"v$", "f", stem))
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", key_of(_LETTER.sub("", text))))
 
 
 def _words(text: str) -> str:
-    words = re.findall(r"[^\W_]+", key_of(text))
-    return " ".join(word for word in words if word not in _ARTICLES) or " ".join(words)
+    """A text for comparing: without its letter, articles and plurals."""
+    words = _plain(text).split()
+    return " ".join(term(word) for word in words if word not in _ARTICLES) or " ".join(words)
+
+
+def means_ignorance(choice: str) -> bool:
+    return bool(_IGNORANCE.search(_plain(choice)))
 
 
 def check_choices(choices: Sequence[str]) -> list[str]:
@@ -30,43 +47,56 @@ def check_choices(choices: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(choices))
 
 
-def _meaning(choice: str, values: dict[str, str]) -> list[str]:
-    """The values that a choice names: the same words, or a part of it, or it a part of theirs."""
-    words = _words(_LETTER.sub("", choice))
-    if words in values:
-        return [values[words]]
-    if IGNORANCE.search(words):
+def _yes_or_no(choices: Sequence[str]) -> dict[str, list[str]]:
+    """Of two choices, the one with a denial is "no": "knows about it" and "does not know about it"."""
+    words = {choice: _plain(choice).partition(" ")[0] for choice in choices}
+    yes = [choice for choice in choices if words[choice] in ("yes", "true")]
+    no = [choice for choice in choices if words[choice] in ("no", "false") and not means_ignorance(choice)]
+    denying = [choice for choice in choices if _DENIAL.search(_plain(choice))]
+    if not (yes or no) and len(choices) == 2 and len(denying) == 1:
+        return {"yes": [choice for choice in choices if choice not in denying], "no": denying}
+    return {"yes": yes, "no": no}
+
+
+def _named_in(choice: str, values: dict[str, str]) -> list[str]:
+    """The values that a longer choice names, or that end as a shorter one does."""
+    if means_ignorance(choice):
         return [UNKNOWN]
-    if words in ("true", "false"):
-        return ["yes" if words == "true" else "no"]
+    words = _words(choice)
     within = [key for key in values if f" {key} " in f" {words} "]
     if within:
         return [values[max(within, key=lambda key: (words.rfind(key) + len(key), len(key)))]]
-    bare = re.sub(r"^(in|on|at|under|inside|behind) (his |her |their )?", "", words)
-    return [value for key, value in values.items() if key.endswith(f" {bare}")]
+    bare = _words(re.sub(r"^(in|on|at|under|inside|behind) (his |her |their )?", "", _plain(choice)))
+    ending = [value for key, value in values.items() if key.endswith(f" {bare}")]
+    return ending or [value for value in values.values() if bare in map(_words, value.split(AND))]
+
+
+def _choices_by_value(values: Sequence[str], choices: Sequence[str]) -> dict[str, list[str]]:
+    if set(values) == {"yes", "no"}:
+        return _yes_or_no(choices)
+    by_words = {_words(value): value for value in values}
+    exact = {
+        value: [c for c in choices if _plain(c) == _plain(value)] or [c for c in choices if _words(c) == _words(value)]
+        for value in values
+    }
+    others = {c: _named_in(c, by_words) for c in choices if _words(c) not in by_words}
+    return {value: exact[value] or [c for c, meant in others.items() if value in meant] for value in values}
 
 
 def among(reply: Reply, choices: Sequence[str]) -> Reply:
-    """The reply, given that one of the choices is right."""
-    values = {_words(value): value for value in reply.probabilities}
-    meanings = {choice: _meaning(choice, values) for choice in check_choices(choices)}
-    exact = {
-        value
-        for choice, meant in meanings.items()
-        for value in meant
-        if _words(value) == _words(_LETTER.sub("", choice))
-    }
-    weights = {
-        choice: sum(
-            reply.probabilities.get(v, 0.0)
-            for v in meant
-            if v not in exact or _words(v) == _words(_LETTER.sub("", choice))
-        )
-        for choice, meant in meanings.items()
-    }
-    total, explanation = sum(weights.values()), reply.explanation
+    """The reply over the choices. What probability none of them names is shared evenly, as a guess is.
+
+    If the answer itself is a value that no choice names, it is not moved onto another: it is "unknown".
+    """
+    choices = check_choices(choices)
+    meaning, named = _choices_by_value(list(reply.probabilities), choices), Counter(dict.fromkeys(choices, 0.0))
+    for value, p in reply.probabilities.items():
+        named.update({choice: p / len(meaning[value]) for choice in meaning[value]})
+    total, explanation = sum(named.values()), reply.explanation
     if total < 0.5:
-        explanation += f"\nThe choices hold only {total:.2f} of the probability; without them the answer is {reply.answer!r}."
-    probs = {choice: weight / total if total else 1 / len(weights) for choice, weight in weights.items()}
-    chosen = Reply.of(probs, explanation, reply.events, reply.exact)
-    return chosen if total else replace(chosen, answer=UNKNOWN)
+        explanation += f"\nThe choices hold only {total:.2f} of the probability; the answer is {reply.answer!r}."
+    if not total or (total < 0.5 and reply.answer != UNKNOWN and not meaning.get(reply.answer)):
+        return Reply.of({**named, UNKNOWN: 1 - total}, explanation, reply.events, reply.exact)
+    rest = max(0.0, 1 - total) / len(choices)
+    probs = {choice: (p + rest) / max(1.0, total) for choice, p in named.items()}
+    return Reply.of(probs, explanation, reply.events, reply.exact)

@@ -1,5 +1,6 @@
 """A typed question, and its reply."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -105,6 +106,18 @@ class Reply:
     ) -> "Reply":
         ranked = dict(sorted(weights.items(), key=lambda item: -item[1]))
         return cls(next(iter(ranked)), ranked, explanation, tuple(events), exact=exact)
+
+    @classmethod
+    def mixed(cls, ways: Sequence[tuple[float, "Reply"]], what: str) -> "Reply":
+        """The average of several replies by their chances, with the grounds of the likeliest."""
+        probs = defaultdict[str, float](float)
+        for chance, reply in ways:
+            for value, p in reply.probabilities.items():
+                probs[value] += chance * p
+        chance, likeliest = max(ways, key=lambda way: way[0])
+        lead = f"The likeliest of {len(ways)} {what} ({chance:.2f}). " * (len(ways) > 1)
+        exact = all(reply.exact for _, reply in ways)
+        return cls.of(probs, lead + likeliest.explanation, likeliest.events, exact)
 
     @property
     def posterior(self) -> Posterior:

@@ -1,12 +1,12 @@
 """Stories that did not happen: counterfactuals, and events that are expected."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
 from math import prod
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.queries.questions import Question
+from bayestom.beliefs.queries.questions import Question, Reply
 from bayestom.core.errors import BayestomError, TooLargeError, check_count
 
 MAX_UNCERTAIN = 8
@@ -105,7 +105,7 @@ def _goes_with(event: ev.Event, other: ev.Event) -> bool:
     )
 
 
-def futures(expected: Sequence[tuple[Sequence[ev.Event], float]]) -> list[tuple[list[ev.Event], float]]:
+def _futures(expected: Sequence[tuple[Sequence[ev.Event], float]]) -> list[tuple[list[ev.Event], float]]:
     """Each way in which independent expected events can turn out, with its probability."""
     if sum(0 < chance < 1 for _, chance in expected) > MAX_UNCERTAIN:
         raise TooLargeError(f"a forecast may have up to {MAX_UNCERTAIN} uncertain events.")
@@ -116,3 +116,16 @@ def futures(expected: Sequence[tuple[Sequence[ev.Event], float]]) -> list[tuple[
     return [
         ([event for part, _ in way for event in part], prod(p for _, p in way)) for way in product(*options)
     ]
+
+
+def course(
+    question: Question, expected: Sequence[tuple[Sequence[ev.Event], float]], ask: Callable[[Question], Reply]
+) -> list[Reply]:
+    """The reply now and after each expected event, averaged over the ways in which those can turn out."""
+    _futures(expected)  # refuses too many before any work
+    replies = []
+    for count in range(len(expected) + 1):
+        futures = _futures(expected[:count])
+        ways = [(p, ask(replace(question, then=(*question.then, *events)))) for events, p in futures]
+        replies.append(Reply.mixed(ways, "futures"))
+    return replies

@@ -107,9 +107,9 @@ class History(Speech):
             audience = step.audience
             if step.actor != event.agent:
                 unobserved = audience.room.get(event.agent, Access.ABSENT) > Access.PRESUMED
-                if event.saw and (event.secretly or unobserved) and event.agent not in audience.stated:
+                if (event.secretly or (event.saw and unobserved)) and event.agent not in audience.stated:
                     audience.covert[event.agent] = frozenset([event.agent])
-                    if not unobserved:
+                    if event.saw and not unobserved:
                         audience.room = {**audience.room, event.agent: Access.DISTRACTED}
                 audience.stated[event.agent] = access
                 if event.saw == 1 and step.changed:

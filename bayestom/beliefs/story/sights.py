@@ -222,6 +222,14 @@ class Sights:
                 break
         return None
 
+    def _was_told(self, agent: str, topic: Topic) -> Audience | None:
+        """The audience of words about a container's contents that someone took, which outrank its label."""
+        for step in reversed(self.steps.get(topic, ())):
+            believed = step.hearer(agent).standing is not Standing.DISTRUSTING and not step.denied
+            if step.kind is Kind.TELL and believed and step.actor != agent and step.audience.in_view(agent):
+                return step.audience
+        return None
+
     def _standing(
         self, agent: str, speaker: str | None, topic: Topic, onlookers: tuple[str, ...]
     ) -> Standing:
@@ -242,4 +250,6 @@ class Sights:
         charge = self.feelings.get((agent, topic.thing), Feeling()).intensity
         apparent = self._standing(agent, speaker, topic, (speaker or "",))
         sighting = None if speaker else self._sighting(agent, None, topic, ("",))
+        if not (speaker or sighting) and (sighting := self._was_told(agent, topic)):
+            standing = apparent = Standing.EYEWITNESS
         return Hearer(standing, apparent, charge, sighting)

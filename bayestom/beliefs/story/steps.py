@@ -87,7 +87,7 @@ class Hearer(NamedTuple):
         standing: Their own knowledge, beside the speaker's.
         apparent: The standing that others suppose.
         charge: The emotional charge on their belief.
-        sighting: For a label's reader who has seen inside, the audience of that sight.
+        sighting: For a label's reader who has seen inside or was told, the audience of that.
     """
 
     standing: Standing = Standing.STALER

@@ -1,0 +1,87 @@
+"""Words that make an event worth putting to the model. A cue only proposes; the model decides.
+
+Verbs are listed by their base form.
+"""
+
+from bayestom.beliefs.reading import nouns, verbs
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Grammar
+VERB_FORMS = verbs.FORMS
+DETERMINERS = nouns.DETERMINERS | _words("its my our your his her their")
+BEFORE_A_NAME = DETERMINERS | {"'s", '"', "own"}
+PREPOSITIONS = nouns.PREPOSITIONS | _words("amidst amid unbeknownst unbeknown despite according")
+SUBORDINATORS = nouns.SUBORDINATORS | _words("as")
+MODALS = nouns.MODALS
+ADVERBS = nouns.ADVERBS | nouns.PARTICLES
+NEGATIONS = _words("no not never cannot nor neither without unable nothing none instead hardly")
+CONTRASTS = _words("but yet however though although actually really fact whereas")
+TITLES = nouns.TITLES
+
+# Kinds of noun
+ROLES = nouns.ROLES - _words("former latter miss people team crew staff family")
+FIRST_NAMES = nouns.MALE_NAMES | nouns.FEMALE_NAMES
+ROOMS = nouns.ROOMS - _words("closet pantry landing") | _words("area booth center centre deck shop wing zone")
+THE_SCENE = nouns.THE_SCENE
+ELSEWHERE = nouns.ELSEWHERE
+CONTAINERS = nouns.CONTAINERS
+FURNITURE = nouns.FURNITURE
+PRODUCTS = nouns.PRODUCTS
+STAND_INS = _words("item object fruit vegetable treat snack garment")  # "the fruit", for the pear
+HAPPENINGS = nouns.HAPPENINGS | _words("act deed gesture movement moment whole")
+NO_THINGS = (
+    nouns.ABSTRACT
+    | nouns.BODY
+    | nouns.TIMES
+    | (nouns.HAPPENINGS - _words("location place"))
+    | _words("""surprise sight hope silence order attempt effort act end beginning presence view reach matter
+        own word kind sort lot smile grin expression perspective contents content fate gesture""")
+)
+
+# Things and where they are
+PLACING = _words("in inside into within on onto upon atop to under underneath beneath behind towards")
+UPON = _words("on onto upon atop")
+MOVING = verbs.PUT | verbs.TAKE | verbs.GIVE | verbs.GO | _words("discard dispose donate display")
+TAKING = verbs.TAKE - _words("get catch hold wear buy have")
+NOT_MOVING = verbs.SEE | verbs.LIKE | verbs.DISLIKE | verbs.WANT | verbs.THINK | _words("contain hold know")
+HOLDING = verbs.HOLD | verbs.FILL | _words("full of with brim overflow")
+SEARCHING = _words("look search hunt rummage")
+OPENING = verbs.OPEN | _words("check")
+WATCHING = verbs.WATCH
+LOOKING = verbs.WATCH | _words("see")
+SEE_THROUGH = nouns.SEE_THROUGH | _words("visible")
+INTENDING = (verbs.INTEND - _words("like love think ask order")) | _words("whether if contemplate wonder")
+
+# Labels
+LABELS = verbs.LABEL | _words("sticker sign packaging writing write print printed picture inscription wrapper")
+LEGIBILITY = _words("""read speak understand language illiterate blind literate dark faded smudged illegible
+    unreadable torn blurry covered foreign""")
+
+# People
+GOING = verbs.GO
+LEAVING = verbs.LEAVE
+ENTERING = verbs.ENTER - _words("reach approach appear access")
+GONE = _words("out away off outside outdoors elsewhere gone absent home")
+PERCEIVING = (
+    (verbs.SEE - _words("find discover study examine inspect"))
+    | verbs.HEAR
+    | _words("miss unseen unnoticed unobserved distract")
+)
+HEARING = verbs.HEAR
+KNOWING = _words("know realize realise aware unaware oblivious unbeknownst unbeknown clueless ignorant idea")
+SECRECY = nouns.SECRETLY | _words("secret hide peek peep spy unbeknownst unbeknown unaware little without")
+INATTENTION = (
+    verbs.SLEEP | (nouns.INATTENTIVE - _words("lost oblivious")) | _words("distract blindfold phone turn eye")
+)
+WAKING = verbs.WAKE
+
+# Words and thoughts
+SAYING = (verbs.SAY - _words("lie write note state add ring update brief share")) | _words("talk discuss chat")
+PRIVACY = verbs.REMOTE | verbs.QUIET | _words("privately private secretly secret aside")
+LYING = verbs.DECEIVE | _words("falsely")
+THINKING = verbs.THINK - _words("feel figure gather")
+TRUSTING = verbs.TRUST | verbs.DOUBT

@@ -1,0 +1,152 @@
+"""All that a story tells on one question, as findings."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from bayestom.beliefs import events as ev
+from bayestom.beliefs.neural import cues
+from bayestom.beliefs.neural.asked import Asked
+from bayestom.beliefs.neural.contents import Contents, settled
+from bayestom.beliefs.neural.findings import AT_THE_START, Finding, Guess, Order, Proposal, Scorer
+from bayestom.beliefs.neural.passage import Passage, terms
+from bayestom.beliefs.neural.perception import Perception, doer
+from bayestom.beliefs.neural.places import Places, is_planned, with_one_name_each, without_retellings
+from bayestom.beliefs.neural.presence import comings_and_goings, find_rooms
+from bayestom.beliefs.neural.speech import (
+    as_reported,
+    mentions_of,
+    news_of_a_move,
+    reported_text,
+    reporter,
+    trust_in,
+)
+
+_SAME_EVENT = 0.7  # the share of a clause's words that a passage telling the same event has
+
+
+def gather(asked: Asked, passages: Sequence[Passage], offered: Collection[str], scorer: Scorer) -> list[Finding]:
+    """First what happens to the thing; then, of the people whom that involves, who was there and took it in."""
+    rooms, believers = find_rooms(passages), asked.holders
+    if asked.attribute == ev.CONTENTS:
+        found = _contents(Contents(asked.thing, rooms, believers, offered), passages, scorer)
+    elif asked.attribute == ev.ABOUT:
+        found = scorer.findings(list(mentions_of(asked.thing, passages)))
+    elif asked.attribute == ev.STATE:
+        found = scorer.findings([p for passage in passages for p in _becoming(passage, asked)])
+    else:
+        places = Places(asked.thing, rooms, offered, in_rooms=not asked.of_containers)
+        proposals = [proposal for passage in passages for proposal in places.proposals(passage)]
+        found = without_retellings(with_one_name_each(scorer.findings(proposals)))
+    if not found:
+        return []
+    doers = {doer(event) for finding in found for option in finding.options for event in option.events}
+    followed = {*believers, *filter(None, doers)} if believers or asked.attribute == ev.ROOM else set()
+    proposals = [p for passage in passages for p in comings_and_goings(passage, rooms, followed)]
+    proposals += [p for passage in passages for p in _after_words(passage, found, believers)]
+    found = sorted([*found, *scorer.findings(proposals)], key=lambda finding: finding.order)
+    found += Perception(asked.thing, believers, passages, found).findings(scorer)
+    return [*found, *_first_appearances(followed, passages, found, from_the_start=asked.attribute != ev.CONTENTS)]
+
+
+def _contents(contents: Contents, passages: Sequence[Passage], scorer: Scorer) -> list[Finding]:
+    proposals = [proposal for passage in passages for proposal in contents.proposals(passage)]
+    found = scorer.findings([*proposals, *contents.legibility(passages)])
+    if not found:
+        return []
+    sights = scorer.findings([proposal for passage in passages for proposal in contents.sights(passage, found)])
+    shut = Finding.certain(found[0].passage, (AT_THE_START, -1, 0), ev.Container(contents.container, "closed"))
+    return [shut, *settled(found, contents.container), *sights]
+
+
+def _becoming(passage: Passage, asked: Asked) -> Iterator[Proposal]:
+    """A passage that may make the asked statement true, or in which someone claims it."""
+    statement, mentions = str(asked.value), passage.mentions(asked.thing)
+    if not mentions or is_planned(passage, mentions[0]):
+        return
+    at, premise = mentions[0], passage.text
+    if (saying := reporter(passage, at)) is not None:
+        premise, event = reported_text(passage, saying, at), as_reported(passage, saying, asked.thing, statement, ev.STATE)
+    else:
+        event = ev.Change(asked.thing, statement, by=next(iter(passage.actors(at)), None))
+    predicate = terms(statement) - terms(asked.thing)
+    shares_words = any(word in passage.text.lower() for word in predicate)
+    undone = (replace(event, value=f"not so that {statement}"),) if shares_words else ()  # type: ignore[call-arg]
+    guess = Guess(premise, f"{statement.capitalize()}.", (event,), undone, 1.0 if shares_words else 0.6)
+    yield Proposal(passage, passage.order(at), [guess])
+
+
+def _after_words(passage: Passage, found: Sequence[Finding], believers: Collection[str]) -> Iterator[Proposal]:
+    """What a passage adds to an earlier move or claim: word of the one, or trust in the other."""
+    earlier = [f.event for f in found if f.passage.number <= passage.number and f.chance > 0.5]
+    claims = [event for event in earlier if isinstance(event, ev.Tell)]
+    moves = [event for event in earlier if isinstance(event, ev.Place) and event.by]
+    if claims:
+        yield from trust_in(claims[-1], passage, believers)
+    if moves and not any(finding.passage is passage for finding in found):
+        yield from news_of_a_move(passage, moves[-1], believers)
+
+
+def _first_appearances(
+    people: Collection[str], passages: Sequence[Passage], found: Sequence[Finding], from_the_start: bool
+) -> Iterator[Finding]:
+    """People are on the scene when they first appear, unless the story later has them arrive there."""
+    for agent in sorted(people):
+        own = [f for f in sorted(found, key=lambda f: f.order) if f.chance > 0.5 and agent in _movers(f)]
+        arrives = own and any(isinstance(event, ev.Enter) and not event.back for event in own[0].options[0].events)
+        first = next((passage for passage in passages if agent in passage.people), None)
+        if first and not arrives and not any(_from_afar(f, agent) for f in found if f.passage is first):
+            order = (first.number, -2, 0)
+            yield Finding.certain(first, order, ev.Enter(agent, already=from_the_start))
+
+
+def _from_afar(finding: Finding, agent: str) -> bool:
+    """Does the person take part without being on the scene: in private talk, or watching in secret?"""
+    event = finding.event
+    return agent in event.people() and bool(getattr(event, "private", False) or getattr(event, "secretly", False))
+
+
+def _movers(finding: Finding) -> set[str | None]:
+    events = finding.options[0].events
+    return {getattr(event, "agent", None) or getattr(event, "by", None) for event in events if not isinstance(event, ev.Trait)}
+
+
+def moment_of(clause: Passage, passages: Sequence[Passage]) -> Order | None:
+    """When the story tells of the event in a clause such as "before Anne moved the ball"."""
+    told = replace(clause, words=clause.words[1:])
+    wanted, verbs = terms(told.text), {word.base for word in told.words if word.is_verb and word.is_content}
+    shares = [len(wanted & terms(passage.text)) / max(len(wanted), 1) for passage in passages]
+    if max(shares) < _SAME_EVENT:
+        return None
+    passage = passages[shares.index(max(shares))]
+    return passage.order(next(iter(passage.verbs(verbs)), 0))
+
+
+def until_asked(asked: Asked, found: Sequence[Finding], passages: Sequence[Passage]) -> list[Finding]:
+    """The findings up to the time that the question is about."""
+    ordered, end = sorted(found, key=lambda finding: finding.order), None
+    joiner = asked.time[0].lower if asked.time else ""
+    if asked.time and joiner == "before":
+        end = moment_of(asked.time, passages)
+    if end is None and (asked.at_first or joiner == "before"):
+        placings = [f for f in ordered if isinstance(f.event, ev.Place) and f.chance > 0.5]
+        looks = [f for f in ordered if isinstance(f.event, ev.See) and f.event.inside]
+        moves = placings[1:2] if asked.at_first else placings[1:][-1:]
+        end = min((finding.order for finding in [*moves, *looks[:1]]), default=None)
+    return [finding for finding in ordered if end is None or finding.order < end]
+
+
+def passed_over(asked: Asked, passages: Sequence[Passage], found: Sequence[Finding]) -> tuple[int, list[str]]:
+    """Of the passages that name the thing or a believer and gave no event: how many, and those that move the thing."""
+    used = {finding.passage.sentence for finding in found if finding.chance > 0.5 and finding.order[1] != -2}
+    idle = [
+        passage
+        for passage in passages
+        if passage.sentence not in used and (passage.mentions(asked.thing) or {*asked.holders} & {*passage.people})
+    ]
+    return len(idle), list(dict.fromkeys(p.sentence for p in idle if _handles(p, asked)))
+
+
+def _handles(passage: Passage, asked: Asked) -> bool:
+    mentions = passage.mentions(asked.thing) if asked.attribute in (ev.LOCATION, ev.ROOM) else []
+    handled = ((at, passage.thing_after(at)) for at in passage.verbs(cues.MOVING - cues.LEAVING))
+    return any(thing and thing.end - 1 in mentions and not is_planned(passage, at) for at, thing in handled)

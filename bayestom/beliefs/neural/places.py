@@ -1,0 +1,234 @@
+"""Guesses at where a thing is, or is put."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from bayestom.beliefs import events as ev
+from bayestom.beliefs.neural import cues
+from bayestom.beliefs.neural.findings import Finding, Guess, Proposal
+from bayestom.beliefs.neural.passage import Passage, Phrase, terms
+from bayestom.beliefs.neural.presence import room_name
+from bayestom.beliefs.neural.speech import as_reported, reported_text, reporter
+
+_IF_PLANNED = 0.3  # the chance that what someone only meant to do was done
+_IF_NOT_OFFERED = 0.6  # the weight of a place that none of the choices names
+_IF_OUT_OF_TURN = 0.2  # the weight of "it is there", after a move to somewhere else
+_RIVALS = 2
+
+
+@dataclass(frozen=True)
+class Places:
+    """Proposes places for one thing.
+
+    Attributes:
+        offered: The terms of the choices that name places; such places are tried first.
+        in_rooms: A room counts as a place, and not only as where people are.
+    """
+
+    thing: str
+    rooms: Collection[str]
+    offered: Collection[str] = ()
+    in_rooms: bool = False
+
+    def proposals(self, passage: Passage) -> Iterator[Proposal]:
+        mentions = passage.mentions(self.thing)
+        if not mentions:
+            return
+        found = sorted(self._candidates(passage, mentions), key=lambda pair: pair[0].start)
+        first_move = min((verb for _, verb in found if verb is not None), default=len(passage.words))
+        for verb in dict.fromkeys(verb for _, verb in found):
+            places = sorted((place for place, mover in found if mover == verb), key=self._rank)[:_RIVALS]
+            at = min(mentions[0], first_move - 1) if verb is None else verb  # where it lay comes first
+            yield Proposal(passage, passage.order(at), [self._guess(passage, place, verb) for place in places])
+        if all(verb is None for _, verb in found):
+            yield from self._takings(passage, mentions)
+
+    def _rank(self, place: Phrase) -> tuple[bool, bool]:
+        return self._is_room(place), not self._is_offered(place)
+
+    def _is_room(self, place: Phrase) -> bool:
+        return place.name.lower() in self.rooms or place.name.lower() in ("room", "house")
+
+    def _is_offered(self, place: Phrase) -> bool:
+        return not self.offered or bool(terms(place.name) & set(self.offered))
+
+    def _candidates(self, passage: Passage, mentions: list[int]) -> Iterator[tuple[Phrase, int | None]]:
+        """Each possible place, with the verb that moves the thing there, or `None` if it just lies there."""
+        for place in passage.things:
+            if any(place.start <= at < place.end for at in mentions):
+                continue
+            preposition = _preposition(passage, place)
+            verb = _moving_verb(passage, _link(passage, place), mentions) if preposition in cues.PLACING else None
+            if self._is_room(place):
+                if verb is not None and preposition in ("to", "into"):
+                    yield place, verb
+            elif verb is not None or self._may_lie_in(passage, place, mentions):
+                yield place, verb
+        for at in mentions:  # "gives it to Tom"
+            to_someone = passage[at + 1].lower == "to" and passage[at + 2].person and passage[at + 3].text != "'s"
+            if to_someone and (verb := _moving_verb(passage, at + 1, mentions)) is not None:
+                yield Phrase(at + 2, at + 3, passage[at + 2].text), verb
+
+    def _is_known_place(self, place: Phrase) -> bool:
+        return place.head in cues.CONTAINERS | cues.FURNITURE or bool(terms(place.name) & set(self.offered))
+
+    def _may_lie_in(self, passage: Passage, place: Phrase, mentions: list[int]) -> bool:
+        preposition = _preposition(passage, place)
+        if place.head in ("location", "place", "spot"):
+            return False
+        if preposition in cues.PLACING - {"to"} or (preposition in ("from", "of", "off") and place.start > mentions[0]):
+            return True
+        if self._is_known_place(place):
+            return place.start < mentions[-1] and place.head not in cues.FURNITURE
+        return any(passage.where(cues.HOLDING - {"of", "with", "have"}, place.end, at) for at in mentions)
+
+    def _guess(self, passage: Passage, place: Phrase, verb: int | None) -> Guess:
+        preposition, at = _preposition(passage, place), place.start if verb is None else verb
+        how = preposition if preposition in {"under", "behind", "on"} else "in"
+        name = place.name if passage[place.start].person else f"the {place.name}"
+        if verb is None:
+            statement = f"The {self.thing} was {how} {name}."
+        else:
+            statement = f"The {self.thing} is {'taken to' if preposition == 'to' else f'put {how}'} {name}."
+        weight = (1.0 if self._is_offered(place) or self._is_room(place) else _IF_NOT_OFFERED) * (
+            _IF_PLANNED if is_planned(passage, at) else 1.0
+        )
+        searcher = _searcher(passage, self.thing)
+        if searcher and verb is None:
+            statement = f"{searcher} looks for the {self.thing} {how} {name}."
+            return Guess(passage.text, statement, (ev.Search(searcher, place.name, self.thing),), (), weight)
+        if (saying := reporter(passage, place.start)) is not None:
+            claim = as_reported(passage, saying, self.thing, place.name, ev.LOCATION)
+            return Guess(reported_text(passage, saying, place.start), statement, (claim,), (), weight)
+        by = None if verb is None else next(iter(passage.actors(verb)), None)
+        events = self._put(place, by, preposition in cues.UPON)
+        return Guess(passage.text, statement, events, (), weight, strict=not self._is_known_place(place))
+
+    def _put(self, place: Phrase, by: str | None, exposed: bool) -> tuple[ev.Event, ...]:
+        if not self._is_room(place):
+            return (ev.Place(self.thing, place.name, by, exposed=exposed),)
+        room = room_name(place) or place.name
+        goes = [ev.Enter(by, room)] if by else []
+        if not self.in_rooms:
+            return tuple(goes)
+        return (ev.Place(self.thing, room, by, exposed=True), *goes)
+
+    def _takings(self, passage: Passage, mentions: list[int]) -> Iterator[Proposal]:
+        for verb in passage.verbs(cues.TAKING):
+            taken = passage.thing_after(verb + (passage[verb + 1].lower in ("up", "out")))
+            if taken and taken.end - 1 in mentions and reporter(passage, verb) is None:
+                for by in passage.actors(verb)[:1]:
+                    weight = _IF_PLANNED if is_planned(passage, verb) else 1.0
+                    events = (ev.Place(self.thing, by, by),)
+                    guess = Guess(passage.text, f"{by} takes the {self.thing}.", events, (), weight)
+                    yield Proposal(passage, passage.order(verb), [guess])
+
+
+def _link(passage: Passage, place: Phrase) -> int:
+    """The position of the word before a phrase and its determiners."""
+    at = place.start - 1
+    while passage[at].lower in cues.BEFORE_A_NAME or passage[at + 1].text == "'s":
+        at -= 1
+    return at
+
+
+def _preposition(passage: Passage, place: Phrase) -> str:
+    at = _link(passage, place)
+    if passage[at].lower == "of" and passage[at - 1].lower != "out":
+        return {"inside": "in", "top": "on", "bottom": "in", "back": "in"}.get(passage[at - 1].lower, "")
+    return "to" if passage[at].lower == "towards" else passage[at].lower
+
+
+def _handling_verbs(passage: Passage, mentions: list[int]) -> list[int]:
+    """Verbs that have the thing as their object, known or not, unless they only see, hold or think of it."""
+    found = []
+    for thing in (phrase for phrase in passage.phrases if any(phrase.start <= at < phrase.end for at in mentions)):
+        at = _link(passage, thing)
+        verb = passage[at].is_verb or passage[at].lower.endswith(("ed", "s"))
+        if verb and passage[at].is_content and not passage[at].among(cues.NOT_MOVING) and passage.actors(at):
+            found.append(at)
+    return found
+
+
+def _moving_verb(passage: Passage, link: int, mentions: list[int]) -> int | None:
+    """The verb that takes the thing to the place after the preposition at `link`."""
+    moving = sorted({at for at in [*passage.verbs(cues.MOVING), *_handling_verbs(passage, mentions)] if at < link})
+    if not moving:
+        return None
+    verb, directed = moving[-1], passage[link].lower in ("to", "into", "onto", "towards")
+    if any(verb < at < link for at in mentions):
+        later_verbs = [at for at in passage.verbs(cues.VERB_FORMS) if verb < at < link]
+        return verb if directed or not later_verbs else None
+    in_hand = len(moving) > 1 and passage[moving[-2]].among(cues.TAKING) and moving[-2] < mentions[-1]
+    is_subject = mentions[0] < moving[0] and len(moving) == 1
+    return verb if directed and mentions[0] < verb and (in_hand or is_subject) else None
+
+
+def _searcher(passage: Passage, thing: str) -> str | None:
+    for verb in passage.verbs(cues.SEARCHING):
+        if any(passage[at].lower == "for" for at in range(verb, passage.mentions(thing)[-1])):
+            return next(iter(passage.actors(verb)), None)
+    return None
+
+
+def is_planned(passage: Passage, at: int) -> bool:
+    """Is it only wished, planned, imagined or asked?"""
+    start = passage.clause_start(at)
+    wishes = [i for i in passage.where(cues.INTENDING, start, at) if passage.where({"to", "about", "that"}, i, at + 1)]
+    modal = passage.where(cues.MODALS - {"can"} | {"if", "whether"}, start, at)
+    return bool(wishes or modal) or passage.words[-1].text == "?"
+
+
+def placed(finding: Finding) -> ev.Place | None:
+    """The placing that a finding most probably tells of."""
+    best = max(finding.options, key=lambda option: option.chance)
+    return next((event for event in best.events if isinstance(event, ev.Place)), None)
+
+
+def without_retellings(findings: Sequence[Finding]) -> list[Finding]:
+    """Prose tells of one move several times: as a plan, as it happens, and afterwards. Keep the telling itself."""
+    kept: list[Finding] = []
+    for finding in findings:
+        event = placed(finding)
+        moves = [(at, move) for at, other in enumerate(kept) if (move := placed(other)) and move.by]
+        if event is None or not moves:
+            kept.append(finding)
+            continue
+        at, last = moves[-1]
+        same_place, same_hand = bool(terms(event.place) & terms(last.place)), event.by == last.by
+        if event.by is None and kept[at].chance > 0.5:
+            kept += [] if same_place else [finding.scaled(_IF_OUT_OF_TURN)]
+        elif same_hand and (last.place == last.by or kept[at].chance < 0.5 < finding.chance):
+            kept = [*kept[:at], *kept[at + 1 :], finding]
+        elif same_hand and event.place == last.place:
+            either = 1 - (1 - kept[at].chance) * (1 - finding.chance)
+            kept = [*kept[:at], *kept[at + 1 :], finding.scaled(either / finding.chance)]
+        else:
+            kept.append(finding)
+    return kept
+
+
+def with_one_name_each(findings: Sequence[Finding]) -> list[Finding]:
+    """A later, shorter name is the same place: "the box" after "the small box"."""
+    names: list[str] = []
+
+    def renamed(name: str) -> str:
+        longer = [known for known in names if terms(name) and terms(name) <= terms(known)]
+        exact = [known for known in longer if terms(known) == terms(name)]
+        if not longer:
+            names.append(name)
+        return (exact or longer or [name])[-1]
+
+    def tidied(finding: Finding) -> Finding:
+        options = (o._replace(events=tuple(_with_place(e, renamed) for e in o.events)) for o in finding.options)
+        return replace(finding, options=tuple(options))
+
+    return [tidied(finding) for finding in findings]
+
+
+def _with_place(event: ev.Event, renamed: Callable[[str], str]) -> ev.Event:
+    if isinstance(event, ev.Place | ev.Search) and event.place != getattr(event, "by", None):
+        return replace(event, place=renamed(event.place))
+    if isinstance(event, ev.Tell | ev.Believe):
+        return replace(event, value=renamed(event.value))
+    return event

@@ -1,0 +1,109 @@
+"""Guesses at who comes and who goes."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from bayestom.beliefs import events as ev
+from bayestom.beliefs.neural import cues
+from bayestom.beliefs.neural.findings import Guess, Proposal
+from bayestom.beliefs.neural.passage import Passage, Phrase
+from bayestom.beliefs.neural.speech import reporter
+
+
+def find_rooms(passages: Sequence[Passage]) -> set[str]:
+    """The names of rooms: those that the lexicon knows, and whatever people enter or exit."""
+    rooms = set()
+    for passage in passages:
+        rooms |= {thing.name.lower() for thing in passage.things if thing.head in cues.ROOMS | cues.THE_SCENE - {"place"}}
+        entered = (passage.thing_after(at) for at in passage.verbs(("enter", "exit", "re-enter")))
+        around = (passage.thing_after(at + 1) for at in passage.verbs({"locate"}) if passage.where({"which"}))
+        rooms |= {phrase.name.lower() for phrase in [*entered, *around] if phrase}
+    return rooms
+
+
+def room_name(phrase: Phrase | None) -> str | None:
+    """A room's name; "the room" is the scene, which needs none."""
+    return None if phrase is None or phrase.name.lower() in cues.THE_SCENE else phrase.name.lower()
+
+
+def comings_and_goings(
+    passage: Passage, rooms: Collection[str], followed: Collection[str]
+) -> Iterator[Proposal]:
+    """One proposal for each verb that may take any of the `followed` people in or out."""
+    last = None
+    for at in range(len(passage.words)):
+        actors = [name for name in passage.actors(at) if name in followed]
+        if not actors or reporter(passage, at) is not None or not _may_be_verb(passage, at):
+            continue
+        guess = _departure(passage, at, actors, rooms) or _arrival(passage, at, actors, rooms)
+        if guess and guess != last:
+            yield Proposal(passage, passage.order(at), [guess])
+            last = guess
+
+
+def _may_be_verb(passage: Passage, at: int) -> bool:
+    """A known verb, or any word between a person and a preposition: "Ann sashayed into the hall"."""
+    if passage[at].lower in ("exit", "departure", "absence"):
+        return True
+    unknown = passage[at].is_content and passage[at - 1].person
+    return unknown or (passage[at].is_verb and not any(p.start <= at < p.end for p in passage.phrases))
+
+
+def _heading(passage: Passage, at: int) -> tuple[set[str], Phrase | None]:
+    """The small words after a verb, and the place that follows them: ({"back", "to"}, kitchen)."""
+    small, at = set(), at + 1
+    while passage[at].is_adverb or passage[at].among({*cues.PREPOSITIONS, *cues.GONE}) or _reflexive(passage, at):
+        if passage[at].lower in cues.SUBORDINATORS:
+            return small, None
+        small.add(passage[at].lower)
+        at += 1
+    return small, passage.phrase_at(at)
+
+
+def _reflexive(passage: Passage, at: int) -> bool:
+    return passage[at].lower.endswith(("self", "selves"))
+
+
+def _is_room(place: Phrase | None, rooms: Collection[str]) -> bool:
+    return place is not None and (place.name.lower() in rooms or place.name.lower() in cues.THE_SCENE)
+
+
+def _departure(passage: Passage, at: int, actors: list[str], rooms: Collection[str]) -> Guess | None:
+    verb, (small, place) = passage[at], _heading(passage, at)
+    is_room, goes = _is_room(place, rooms), verb.among(cues.GOING) or verb.base in ("be", "call", "excuse")
+    returns = "back" in small or verb.among(cues.ENTERING)
+    if verb.among(cues.LEAVING) or verb.lower in ("departure", "absence"):
+        leaves_behind = passage[at + 1].person or (place and not small and not is_room)
+        proposed = not leaves_behind
+    elif is_room:
+        proposed = bool(small & {"from", "of"}) and not returns
+    else:
+        far = place is not None and place.head in cues.ELSEWHERE and bool(small & {"to", "for", "at"})
+        proposed = goes and not returns and (far or bool(small & cues.GONE))
+    if not proposed:
+        return None
+    events: list[ev.Event] = [ev.Leave(name) for name in actors]
+    if is_room and small & {"for", "to", "into"}:
+        events += [ev.Enter(name, room_name(place)) for name in actors if room_name(place)]
+    return Guess(_own_clause(passage, at), f"{actors[0]} left.", tuple(events))
+
+
+def _arrival(passage: Passage, at: int, actors: list[str], rooms: Collection[str]) -> Guess | None:
+    verb, (small, place) = passage[at], _heading(passage, at)
+    back, enters = "back" in small or verb.base == "return", verb.among(cues.ENTERING)
+    goes = verb.among(cues.GOING) or not verb.is_verb
+    if _is_room(place, rooms) and "from" not in small and (enters or small & {"in", "into", "to", "at", "inside"}):
+        events = [ev.Enter(name, room_name(place), back, already=not (goes or back)) for name in actors]
+        statement = f"{actors[0]} is in the {place.name if place else ''}."
+    elif (place is None or small) and (enters or ((goes or verb.base == "be") and (back or small == {"in"}))):
+        if place is not None and small == {"in"}:
+            return None
+        events, statement = [ev.Enter(name, back=back) for name in actors], f"{actors[0]} has arrived."
+    else:
+        return None
+    return Guess(_own_clause(passage, at), statement, tuple(events))
+
+
+def _own_clause(passage: Passage, at: int) -> str:
+    """The passage up to the end of the verb's clause, so that a later return does not deny a departure."""
+    ends = passage.where({",", "and", "but", "then"}, at)
+    return Passage(0, "", passage.words[: ends[0] if ends else None]).text

@@ -1,0 +1,234 @@
+"""From sentences to passages: who the people are, and whom or what each pronoun stands for."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from bayestom.beliefs.neural import cues
+from bayestom.beliefs.neural.passage import Passage, Phrase, Word, text_of, words_of
+from bayestom.beliefs.reading.cast import Cast
+from bayestom.beliefs.reading.words import key_of
+
+_GENDERS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she"}
+_ACTS = cues.MOVING | cues.SAYING | cues.PERCEIVING | cues.OPENING | cues.THINKING | {"be", "find"}
+_OPENERS = frozenset(("he", "she", "they", "there", "the", "it"))
+_COMMON_ENDINGS = ("ment", "ity", "ness", "ion", "ance", "ence", "ing", "ed", "s", "ful", "ly")
+_THING_LASTS = 4  # "it" reaches back this many passages
+
+
+def _name_key(name: str) -> str:
+    return key_of(name).replace(" ", "").replace("-", "")
+
+
+def _capitalised(words: Sequence[Word], common: set[str]) -> Iterator[tuple[int, int]]:
+    """Runs of capitalised words. A sentence's first word is left out if it is also used without a capital."""
+
+    def in_name(at: int) -> bool:
+        word = words[at]
+        if word.text == "." and 0 < at < len(words) - 1:
+            return words[at - 1].lower in cues.TITLES
+        if at == 0 and word.lower not in cues.FIRST_NAMES:
+            return word.text[0].isupper() and word.is_content and word.lower not in common
+        return word.text[0].isupper() and word.text != "I" and not (at == 0 and word.lower in cues.MODALS)
+
+    for named, run in groupby(range(len(words)), in_name):
+        if named:
+            positions = list(run)
+            yield positions[0], positions[-1] + 1
+
+
+def find_people(sentences: Sequence[str], question: str) -> list[str]:
+    """The names and the roles ("mother") that do something in the story, or that the question also names."""
+    rows = [words_of(sentence) for sentence in sentences]
+    common = {word.text for row in rows for word in row if word.text.islower()}
+    in_question, evidence = words_of(question), Counter[str]()
+    asked = {_name_key(text_of(in_question[at : at + n])) for at in range(len(in_question)) for n in (1, 2, 3)}
+    for row in rows:
+        passage = Passage(0, "", tuple(row))
+        roles = [(at, at + 1) for at, word in enumerate(row) if word.text in cues.ROLES]
+        for start, end in sorted([*_capitalised(row, common), *roles]):
+            name = text_of(row[start:end])
+            is_asked = _name_key(name) in asked
+            evidence[name] += _sign_of_person(passage, start, end, is_asked)
+    return [name for name, weight in evidence.items() if weight >= 2]
+
+
+def _sign_of_person(passage: Passage, start: int, end: int, is_asked: bool) -> int:
+    """2 if this use shows a person, 1 if two such uses would, and otherwise 0."""
+    first, before = passage[start], passage[start - 1]
+    after = next(passage[at] for at in range(end, len(passage.words) + 1) if not passage[at].is_adverb)
+    acts = after.among(_ACTS) or after.lower in ("who", "cannot")
+    if first.text in cues.ROLES:
+        named = passage[end].text[:1].isupper() or passage[end + 1].text[:1].isupper() > acts
+        return 2 * (not named and (acts or is_asked))
+    if first.quoted or before.lower in cues.DETERMINERS - {"both", "that"}:
+        return 0
+    if before.lower in ("in", "at", "on", "says"):
+        return 0
+    listed = after.lower in ("and", ",") and passage[end + 1].text[:1].isupper()
+    if first.lower in cues.FIRST_NAMES or (is_asked and (start or not first.is_verb)):
+        return 2
+    if start == 0 and (first.is_verb or first.lower.endswith(_COMMON_ENDINGS)):
+        return int(after.is_verb or listed or after.text == "'s")
+    return 2 if after.is_verb or listed else int(start > 0 or after.text == "'s")
+
+
+def _with_people(words: Sequence[Word], people: Sequence[str]) -> list[Word]:
+    """Each person as one word. A role takes in its determiner and its owner: "Julia's neighbor"."""
+    by_key = {_name_key(name): name for name in people}
+    for name in people:
+        first_names = [other.split()[0] for other in people]
+        if " " in name and first_names.count(name.split()[0]) == 1:
+            by_key.setdefault(_name_key(name.split()[0]), name)
+    result, at = list[Word](), 0
+    while at < len(words):
+        spans = ((end, by_key.get(_name_key(text_of(words[at:end])))) for end in range(at + 4, at, -1))
+        end, name = next(((e, n) for e, n in spans if n and _whole(words, at, e, n)), (at + 1, None))
+        if name in cues.ROLES:
+            _drop_determiner(result)
+        result.append(Word(name, words[at].quoted, person=True) if name else words[at])
+        at = end
+    return result
+
+
+def _whole(words: Sequence[Word], start: int, end: int, name: str) -> bool:
+    """Is the span just the name, and not a common word that is spelled like it, as "mark" is?"""
+    if end > len(words) or "," in (words[start].text, words[end - 1].text):
+        return False
+    common = words[start].text.islower() and (words[start].is_verb or not words[start].is_content)
+    return name.islower() or not common
+
+
+def _drop_determiner(words: list[Word]) -> None:
+    for back in range(1, min(3, len(words)) + 1):
+        if words[-back].lower in cues.DETERMINERS or words[-back].text == "'s":
+            del words[-back - (words[-back].text == "'s") :]
+            return
+        if not words[-back].is_content:
+            return
+
+
+def _clauses(words: list[Word]) -> Iterator[list[Word]]:
+    """Part whole clauses that only a comma joins: "Ann leaves, Bob moves the ball"."""
+    start = 0
+    for at, word in enumerate(words):
+        if word.text != "," or word.quoted:
+            continue
+        left, right = words[start:at], words[at + 1 :]
+        right = right[1:] if right and right[0].lower in ("and", "but", "then") else right
+        ahead = [word.text for word in right].index(",") if Word(",") in right else len(right)
+        if _is_clause(left) and _is_clause(right[:ahead]) and not left[-1].among(cues.SAYING):
+            yield left
+            start = len(words) - len(right)
+    yield words[start:]
+
+
+def _is_clause(words: Sequence[Word]) -> bool:
+    if not words or not (words[0].person or words[0].lower in _OPENERS):
+        return False
+    return any(word.is_verb and not word.lower.endswith("ing") for word in words[1:])
+
+
+class _Pronouns:
+    """Resolves "he" and "she" to the latest subject who fits, and "they" to the latest group."""
+
+    def __init__(self) -> None:
+        self._recent: list[str] = []
+        self._group: list[str] = []
+        self._genders: dict[str, str] = {}
+        self._guess_gender = Cast().gender
+
+    def resolve(self, words: Sequence[Word]) -> tuple[Word, ...]:
+        result, subject, main = list[Word](), None, None
+        ahead = [word.text for word in words if word.person]
+        for at, word in enumerate(words):
+            after = words[at + 1] if at + 1 < len(words) else Word("")
+            result += [word] if word.quoted else self._stand_for(word, after, subject, ahead)
+            so_far = Passage(0, "", (*result, after))
+            if so_far.is_subject(len(result) - 1):
+                subject, group = result[-1].text, so_far.group_at(len(result) - 1)
+                self._recent = list(dict.fromkeys([subject, *self._recent]))
+                main = main or (subject if result[0].lower not in cues.SUBORDINATORS or Word(",") in result else None)
+                self._group = group if len(group) > 1 else self._group
+            elif word.person:
+                self._recent = list(dict.fromkeys([*self._recent[:1], word.text, *self._recent]))
+        if main:  # the next sentence most likely goes on about the subject of this one's main clause
+            self._recent = list(dict.fromkeys([main, *self._recent]))
+        return tuple(result)
+
+    def _stand_for(self, word: Word, after: Word, subject: str | None, ahead: list[str]) -> list[Word]:
+        if word.lower == "they":
+            group = self._group or self._recent[:2]
+            joined = [part for name in group for part in (Word("and"), Word(name, person=True))]
+            return joined[1:] or [word]
+        if word.lower not in _GENDERS:
+            return [word]
+        owns = word.lower == "his" or (word.lower == "her" and (after.is_content or after.person))
+        is_object = word.lower in ("him", "her") and not owns
+        names = [name for name in self._recent or ahead if not (is_object and name == subject)]
+        name = self._fitting(names, _GENDERS[word.lower])
+        return [Word(name, person=True), *[Word("'s")] * owns] if name else [word]
+
+    def _fitting(self, names: Sequence[str], gender: str) -> str | None:
+        known = [name for name in names if self._genders.get(name, gender) == gender]
+        guessed = {name: self._genders.get(name) or self._guess_gender(name) for name in known}
+        likely = [name for name in known if guessed[name] in ("", gender)]
+        for name in [*likely, *known][:1]:
+            self._genders[name] = gender
+            return name
+        return None
+
+
+def passages_of(sentences: Sequence[str], people: Sequence[str], whole_last: bool = False) -> list[Passage]:
+    """The story's passages, with people named in place of pronouns. `whole_last` keeps a question in one piece."""
+    pronouns, passages = _Pronouns(), list[Passage]()
+    for index, sentence in enumerate(sentences):
+        words = _with_people(words_of(sentence), people)
+        for clause in [words] if whole_last and index == len(sentences) - 1 else _clauses(words):
+            passages.append(Passage(len(passages), sentence, pronouns.resolve(clause)))
+    return passages
+
+
+def naming(thing: str, passages: Sequence[Passage]) -> list[Passage]:
+    """The passages with the thing's full name for a shorter one, and for "it" while it is the one in hand."""
+    result, last_named, name = [], -_THING_LASTS - 1, words_of(thing)
+    for passage in passages:
+        words, mentions = list[Word](), passage.mentions(thing)
+        for at, word in enumerate(passage.words):
+            in_hand = passage.number - last_named <= _THING_LASTS
+            alone = passage[at - 1].lower == "the" and Phrase(at, at + 1, word.text) in passage.phrases
+            if in_hand and _is_thing_pronoun(passage, at, thing):
+                said = [Word("the"), *name]
+            elif (alone and at in mentions) or (in_hand and word.among(cues.STAND_INS)):
+                said = name
+            else:
+                said = [word]
+            words += [part._replace(quoted=word.quoted) for part in said]
+            if at in mentions or said[-1] == name[-1]:
+                last_named = passage.number
+            elif _handles_another(passage, at, mentions):
+                last_named = -_THING_LASTS - 1
+        result.append(replace(passage, words=tuple(words)))
+    return result
+
+
+def _is_thing_pronoun(passage: Passage, at: int, thing: str) -> bool:
+    word, before, after = passage[at], passage[at - 1], passage[at + 1]
+    if word.lower == "them":
+        return before.among(cues.MOVING) or (thing.endswith("s") and before.is_verb)
+    if word.lower != "it" or before.among(cues.PERCEIVING - {"see", "spot"}):
+        return False
+    is_subject = after.is_verb and not before.among(cues.MOVING)
+    located = passage.where({*cues.PLACING, *cues.HOLDING, *cues.LABELS, *cues.SEE_THROUGH} - {"to"}, at, at + 5)
+    return bool(located) or not is_subject
+
+
+def _handles_another(passage: Passage, at: int, mentions: Sequence[int]) -> bool:
+    """Is something else picked up or put down here, so that a later "it" is that?"""
+    if not passage[at].among(cues.MOVING - cues.GOING | {"take", "move"}) or passage[at].lower.endswith("ing"):
+        return False
+    handled = passage.thing_after(at + (passage[at + 1].lower in ("up", "out")))
+    if handled is None or passage[handled.end - 1].among(cues.ROOMS | cues.THE_SCENE):
+        return False
+    return not any(handled.start <= mention <= handled.end + 2 for mention in mentions)

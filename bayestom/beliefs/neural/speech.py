@@ -1,0 +1,108 @@
+"""Guesses at what is said: claims, subjects talked about, and trust."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from bayestom.beliefs import events as ev
+from bayestom.beliefs.neural import cues
+from bayestom.beliefs.neural.findings import Guess, Proposal
+from bayestom.beliefs.neural.passage import Passage, terms, text_of
+
+_ON_SUBJECT = 0.5  # the least share of a subject's words that a passage about it has
+
+
+def _speech_verbs(passage: Passage) -> list[int]:
+    lies = [at for at in passage.verbs({"lie"}) if passage[at].lower in ("lied", "lies") and passage[at - 1].person]
+    return [at for at in sorted([*passage.verbs(cues.SAYING), *lies]) if not passage[at].quoted]
+
+
+def reporter(passage: Passage, at: int) -> int | None:
+    """The position of the verb of saying or thinking that governs the word, if someone's does."""
+    spoken = [verb for verb in _speech_verbs(passage) if passage.actors(verb)]
+    if passage[at].quoted and spoken:
+        return spoken[0]
+    thought = [verb for verb in passage.verbs(cues.THINKING) if passage[verb + 1].text != ","]
+    for verb in sorted([*spoken, *thought], reverse=True):
+        if verb < at and not _new_deed_between(passage, verb, at) and passage.actors(verb):
+            return verb
+    return None
+
+
+def _new_deed_between(passage: Passage, verb: int, at: int) -> bool:
+    """Does the narrator take over again, as in "Ann says goodbye and leaves"?"""
+    joints = [i for i in passage.where({",", "and", *cues.CONTRASTS - {"actually", "really"}}, verb + 2, at)]
+    return any(not passage[i].quoted and not _lists_listeners(passage, i) for i in joints)
+
+
+def _lists_listeners(passage: Passage, at: int) -> bool:
+    return passage[at - 1].person and (passage[at + 1].text == '"' or not passage[at + 2].is_verb)
+
+
+def reported_text(passage: Passage, verb: int, at: int) -> str:
+    """What is said or thought, as a sentence of its own."""
+    if passage[at].quoted:
+        return text_of(word for word in passage.words if word.quoted)
+    start = verb + 1
+    while passage[start].person or passage[start].is_adverb or passage[start].lower in ("to", "that", "and", ","):
+        if passage[start].person and passage[start + 1].is_verb:
+            break
+        start += 1
+    return text_of(passage.words[start:])
+
+
+def _hearing(passage: Passage, verb: int) -> tuple[str, tuple[str, ...], bool]:
+    """The speaker, the listeners who are named, and whether it is for their ears alone."""
+    speaker = passage.actors(verb)[0]
+    first = next(at for at in _speech_verbs(passage) if passage.actors(at) == passage.actors(verb))
+    content = passage.where({"that", '"', "where"}, verb)
+    named = [word.text for word in passage.words[first : content[0] if content else None] if word.person]
+    listeners = tuple(name for name in dict.fromkeys([*passage.actors(verb), *named]) if name != speaker)
+    return speaker, listeners, bool(listeners and passage.where(cues.PRIVACY))
+
+
+def as_reported(passage: Passage, verb: int, thing: str, value: str, attribute: str) -> ev.Event:
+    """The claim or the thought that `thing` has `value`."""
+    if passage[verb].among(cues.THINKING):
+        thinkers = [passage.actors(at)[0] for at in passage.verbs(cues.THINKING) if passage.actors(at)]
+        return ev.Believe(thinkers[0], thing, value, tuple(dict.fromkeys(thinkers))[1:], attribute=attribute)
+    speaker, listeners, private = _hearing(passage, verb)
+    sincere = False if any(at <= verb for at in passage.where(cues.LYING)) else None
+    return ev.Tell(speaker, thing, value, listeners, private, sincere, attribute=attribute)
+
+
+def news_of_a_move(passage: Passage, move: ev.Place, believers: Collection[str]) -> Iterator[Proposal]:
+    """Words that pass a move on without naming the place: "Anne tells Sally what she did"."""
+    if not passage.where({"where", "what", "about", "everything", "truth"}):
+        return
+    for verb in [at for at in _speech_verbs(passage) if passage.actors(at)][:1]:
+        claim = as_reported(passage, verb, move.thing, move.place, ev.LOCATION)
+        about_it = passage.mentions(move.thing) or passage.where({*cues.HAPPENINGS, "do"} - {"that"}, verb)
+        for listener in [name for name in claim.people()[1:] if name in believers and about_it][:1]:
+            guess = Guess(passage.text, f"{listener} is told about it.", (claim,))
+            yield Proposal(passage, passage.order(verb), [guess])
+
+
+def mentions_of(subject: str, passages: Sequence[Passage]) -> Iterator[Proposal]:
+    """Talk about a subject, in the passages that come nearest to naming it."""
+    wanted = terms(subject)
+    spoken = [(passage, verb) for passage in passages for verb in _speech_verbs(passage)[:1]]
+    shares = [len(wanted & terms(passage.text)) / max(len(wanted), 1) for passage, _ in spoken]
+    least = max(shares, default=0.0) if max(shares, default=0.0) >= _ON_SUBJECT else 0.0
+    for (passage, verb), share in zip(spoken, shares, strict=True):
+        if share >= least and passage.actors(verb):
+            speaker, listeners, private = _hearing(passage, verb)
+            mention = ev.Mention(speaker, subject, listeners, private)
+            guess = Guess(passage.text, f"{speaker} talks about {subject}.", (mention,))
+            yield Proposal(passage, passage.order(verb), [guess])
+
+
+def trust_in(claim: ev.Tell, passage: Passage, believers: Collection[str]) -> Iterator[Proposal]:
+    """Whether a listener takes the word of the last speaker."""
+    for at in passage.verbs(cues.TRUSTING)[:1]:
+        of_the_speaker = not passage.thing_after(at) or claim.speaker in passage.people
+        for listener in passage.actors(at) if of_the_speaker and passage[at + 1].lower != "that" else ():
+            if listener in believers and listener != claim.speaker and reporter(passage, at) is None:
+                trust = ev.Trust(listener, claim.speaker)
+                statement = f"{listener} believes {claim.speaker}."
+                guess = Guess(passage.text, statement, (trust,), (replace(trust, trusts=False),))
+                yield Proposal(passage, passage.order(at), [guess])
