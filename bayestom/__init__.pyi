@@ -28,3 +28,5 @@ from .task.task import Task as Task
 from .task.world import World as World
 
 __version__: str
+from .study.solving import load_solution as load_solution
+from .study.solving import solve as solve

@@ -9,3 +9,5 @@ from .filtering import Inferred as Inferred
 from .filtering import infer as infer
 from .harness import evaluate as evaluate
 from .simulation import simulate as simulate
+from .solving import load_solution as load_solution
+from .solving import solve as solve

@@ -1,0 +1,6 @@
+from .initial import ceiling_of as ceiling_of
+from .leaf_values import Leaves as Leaves
+from .leaf_values import leaves as leaves
+from .solution import Solution as Solution
+from .solving import load_solution as load_solution
+from .solving import solve as solve

@@ -1,0 +1,46 @@
+"""The bounds for one start belief, and the searches that tighten them."""
+
+import threading
+
+import numpy as np
+
+from bayestom.planning.frames import AnyBelief, Point, frame_of
+from bayestom.planning.problem import Plan
+from bayestom.planning.solver.initial import floor_of, steady_returns
+from bayestom.planning.solver.lookahead import Lookahead
+from bayestom.planning.solver.search import Search
+from bayestom.planning.solver.trials import Findings
+
+
+class Part:
+    """Hold `lock` to use it.
+
+    Attributes:
+        search: The search whose bounds count. Others may run beside it for a while, and tell it what they find.
+        interval: The best bounds so far at the start.
+    """
+
+    def __init__(self, start: AnyBelief) -> None:
+        self.frame = frame = frame_of(start)
+        self.start, self.lock = frame.start(start), threading.RLock()
+        self._lookahead = Lookahead(frame, floor_of(frame, self.start.probs))
+        self.search = self.new_search(seed=0)
+        self.interval = self.search.interval
+
+    def new_search(self, seed: int) -> Search:
+        """A search from the start that has found nothing yet."""
+        search = Search(self.frame, self._lookahead.floor, self.start, seed)
+        if not self.frame.ends:
+            vectors = steady_returns(self.frame).reshape(-1, self.frame.hidden)
+            visible = np.tile(np.arange(self.frame.visible), self.frame.actions)
+            search.take_in([Findings.of_vectors(visible, vectors)])
+        return search
+
+    def look_at_start(self) -> None:
+        self.search.aim(self.start)
+        lower, upper = self.search.interval
+        self.interval = lower, max(lower, min(upper, self.interval[1]))
+
+    def plan(self, point: Point) -> Plan:
+        with self.lock:
+            return self._lookahead.plan(point, self.search.lower)
