@@ -20,8 +20,8 @@ from bayestom.beliefs.queries.groups import Group
 from bayestom.beliefs.queries.questions import Question, Reply
 from bayestom.beliefs.queries.salience import Recalled, Salience, rank, use_key
 from bayestom.beliefs.queries.supposing import course, supposed
-from bayestom.beliefs.reading.asking import parse_question
-from bayestom.beliefs.reading.cast import Cast
+from bayestom.beliefs.reading.meaning.cast import Cast
+from bayestom.beliefs.reading.questions.asking import parse_question
 from bayestom.beliefs.reading.reader import Reader, read_opening
 from bayestom.beliefs.story.steps import UNKNOWN, Topic
 from bayestom.core.errors import BayestomError, TooLargeError, check_choice, check_count, check_probability

@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 from bayestom import BayestomError
 from bayestom.beliefs import Tracker
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.reading import nouns, shapes, verbs
-from bayestom.beliefs.reading.cast import Cast
+from bayestom.beliefs.reading.lexicon import grammar, verbs
+from bayestom.beliefs.reading.meaning.cast import Cast
 from bayestom.beliefs.reading.reader import Reader
+from bayestom.beliefs.reading.syntax import shapes
 from experiments._stories import SETS, free_text
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -216,7 +217,7 @@ VOCABULARY = sorted(
         *re.findall(
             r"\w+'s|\w+|[,.:\"]", " ".join(row["story"] + " " + " ".join(row["asked"]) for row in WORDINGS)
         ),
-        *nouns.PARTICLES,
+        *grammar.PARTICLES,
         *verbs.SAY,
     }
 )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from bayestom.beliefs.events import ABOUT, CONTENTS, LOCATION, ROOM, STATE
 from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.passage import Passage, Phrase, text_of
-from bayestom.beliefs.reading.words import sentences
+from bayestom.beliefs.reading.syntax.text import sentences
 
 _INSTRUCTION = re.compile(r"(?i)(please )?(answer|choose|select|respond|reply|fill in|complete the|keep your|give )")
 _LEAD_IN = re.compile(r"(?i)^(question|q|statement|true or false|is it true that|fill in the blanks?)\b[:,?]? *")

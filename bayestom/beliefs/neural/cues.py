@@ -3,7 +3,7 @@
 Verbs are listed by their base form.
 """
 
-from bayestom.beliefs.reading import nouns, verbs
+from bayestom.beliefs.reading.lexicon import FORMS, adjectives, grammar, nouns, verbs
 
 
 def _words(text: str) -> frozenset[str]:
@@ -11,13 +11,13 @@ def _words(text: str) -> frozenset[str]:
 
 
 # Grammar
-VERB_FORMS = verbs.FORMS
-DETERMINERS = nouns.DETERMINERS | _words("its my our your his her their")
+VERB_FORMS = FORMS
+DETERMINERS = grammar.DETERMINERS | _words("its my our your his her their")
 BEFORE_A_NAME = DETERMINERS | {"'s", '"', "own"}
-PREPOSITIONS = nouns.PREPOSITIONS | _words("amidst amid unbeknownst unbeknown despite according")
-SUBORDINATORS = nouns.SUBORDINATORS | _words("as")
-MODALS = nouns.MODALS
-ADVERBS = nouns.ADVERBS | nouns.PARTICLES
+PREPOSITIONS = grammar.PREPOSITIONS | _words("amidst amid unbeknownst unbeknown despite according")
+SUBORDINATORS = grammar.SUBORDINATORS | _words("as")
+MODALS = grammar.MODALS
+ADVERBS = grammar.ADVERBS | grammar.PARTICLES
 NEGATIONS = _words("no not never cannot nor neither without unable nothing none instead hardly")
 CONTRASTS = _words("but yet however though although actually really fact whereas")
 TITLES = nouns.TITLES
@@ -53,7 +53,7 @@ SEARCHING = _words("look search hunt rummage")
 OPENING = verbs.OPEN | _words("check")
 WATCHING = verbs.WATCH
 LOOKING = verbs.WATCH | _words("see")
-SEE_THROUGH = nouns.SEE_THROUGH | _words("visible")
+SEE_THROUGH = adjectives.SEE_THROUGH | _words("visible")
 INTENDING = (verbs.INTEND - _words("like love think ask order")) | _words("whether if contemplate wonder")
 
 # Labels
@@ -73,9 +73,9 @@ PERCEIVING = (
 )
 HEARING = verbs.HEAR
 KNOWING = _words("know realize realise aware unaware oblivious unbeknownst unbeknown clueless ignorant idea")
-SECRECY = nouns.SECRETLY | _words("secret hide peek peep spy unbeknownst unbeknown unaware little without")
+SECRECY = grammar.SECRETLY | _words("secret hide peek peep spy unbeknownst unbeknown unaware little without")
 INATTENTION = (
-    verbs.SLEEP | (nouns.INATTENTIVE - _words("lost oblivious")) | _words("distract blindfold phone turn eye")
+    verbs.SLEEP | (adjectives.INATTENTIVE - _words("lost oblivious")) | _words("distract blindfold phone turn eye")
 )
 WAKING = verbs.WAKE
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bayestom.beliefs.neural import cues
 from bayestom.beliefs.queries.choices import term
-from bayestom.beliefs.reading.words import FUNCTION_WORDS, key_of
+from bayestom.beliefs.reading.lexicon import grammar, key_of
 
 _TOKEN = re.compile(r"'s\b|[^\W_]+(?:-[^\W_]+)*|[^\w\s']")
 _SINGLE_QUOTES = re.compile(r"(?<!\w)'((?:[^']|(?<=\w)'(?=\w))+)'(?!\w)")
@@ -54,7 +54,7 @@ class Word(NamedTuple):
     def is_content(self) -> bool:
         """Could it be part of a thing's name?"""
         lower = self.lower
-        closed = lower in FUNCTION_WORDS or lower in cues.MODALS or lower in cues.PREPOSITIONS
+        closed = lower in grammar.FUNCTION_WORDS or lower in cues.MODALS or lower in cues.PREPOSITIONS
         return lower[:1].isalnum() and not (closed or self.is_adverb or self.base in _AUXILIARIES)
 
     def among(self, words: Collection[str]) -> bool:

@@ -22,7 +22,7 @@ from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import among, check_choices
 from bayestom.beliefs.queries.doubt import TRUSTED_IF_UNREAD, doubted
 from bayestom.beliefs.queries.questions import Question, Reply
-from bayestom.beliefs.reading.words import clean, sentences
+from bayestom.beliefs.reading.syntax.text import clean, sentences
 from bayestom.core.errors import BayestomError, TooLargeError
 from bayestom.core.files import PathLike
 

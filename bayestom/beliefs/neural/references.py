@@ -7,8 +7,8 @@ from itertools import groupby
 
 from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.passage import Passage, Phrase, Word, text_of, words_of
-from bayestom.beliefs.reading.cast import Cast
-from bayestom.beliefs.reading.words import key_of
+from bayestom.beliefs.reading.lexicon import key_of
+from bayestom.beliefs.reading.meaning.cast import Cast
 
 _GENDERS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she"}
 _ACTS = cues.MOVING | cues.SAYING | cues.PERCEIVING | cues.OPENING | cues.THINKING | {"be", "find"}

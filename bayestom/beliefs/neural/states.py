@@ -19,8 +19,8 @@ from bayestom.beliefs.neural.findings import Judge
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import means_ignorance
 from bayestom.beliefs.queries.questions import Question, Reply
-from bayestom.beliefs.reading import verbs
-from bayestom.beliefs.reading.words import FUNCTION_WORDS, clean, sentences, stem
+from bayestom.beliefs.reading.lexicon import grammar, stem, verbs
+from bayestom.beliefs.reading.syntax.text import clean, sentences
 from bayestom.beliefs.story.steps import UNKNOWN
 from bayestom.core.errors import BayestomError, TooLargeError
 
@@ -56,7 +56,7 @@ class _Report:
 
 
 def _terms(sentence: str) -> set[str]:
-    return {stem(word) for word in re.findall(r"\w+", sentence.lower()) if word not in FUNCTION_WORDS} - {
+    return {stem(word) for word in re.findall(r"\w+", sentence.lower()) if word not in grammar.FUNCTION_WORDS} - {
         "be",
         "do",
         "not",

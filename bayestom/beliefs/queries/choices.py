@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from bayestom.beliefs.queries.containment import AND
 from bayestom.beliefs.queries.questions import Reply
-from bayestom.beliefs.reading.words import key_of
+from bayestom.beliefs.reading.lexicon import key_of
 from bayestom.beliefs.story.steps import UNKNOWN
 from bayestom.core.errors import BayestomError
 

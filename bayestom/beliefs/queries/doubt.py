@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bayestom.beliefs.queries.choices import term
 from bayestom.beliefs.queries.questions import Question, Reply
-from bayestom.beliefs.reading.words import key_of
+from bayestom.beliefs.reading.lexicon import key_of
 from bayestom.beliefs.story.steps import UNKNOWN
 
 OTHER = "something else"

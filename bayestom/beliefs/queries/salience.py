@@ -7,7 +7,7 @@ from math import sqrt
 from typing import Any, NamedTuple
 
 from bayestom.beliefs.mind.atoms import Belief
-from bayestom.beliefs.reading.words import key_of, stem
+from bayestom.beliefs.reading.lexicon import key_of, stem
 from bayestom.core.errors import BayestomError
 
 _FILLERS = frozenset("the a an is are was of in on to at where what who does do about that".split())  # noqa: SIM905

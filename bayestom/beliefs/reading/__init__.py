@@ -1,1 +1,1 @@
-"""The offline reader: text -> sentences -> tokens -> clauses -> events, and questions likewise."""
+"""The offline reader: English stories to events, and English questions to typed ones. See docs/reading.md."""

@@ -1,0 +1,117 @@
+"""Where a thing that is handled ends up."""
+
+from bayestom.beliefs import events as ev
+from bayestom.beliefs.reading.lexicon import adjectives, grammar, nouns, verbs
+from bayestom.beliefs.reading.meaning.context import Context
+from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE, GONE
+from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError
+
+Goal = tuple[str, Phrase]  # a preposition and its phrase
+
+
+def destination(context: Context, clause: Clause) -> Goal | None:
+    """Which of a clause's places the thing goes to."""
+
+    def fits(word: str, phrase: Phrase) -> bool:
+        onlooker = word in grammar.NEAR and (context.is_people(phrase) or phrase.head == "back")
+        return word in grammar.PLACING and phrase.head not in nouns.MANNERS and not onlooker
+
+    only_takes = clause.verb in verbs.TAKE - verbs.PUT
+    after = [
+        p for p in clause.places[clause.fronted :] if fits(*p) and (p[0] in grammar.TOWARDS or not only_takes)
+    ]
+    before = [
+        p for p in clause.places[: clause.fronted] if fits(*p) and not (context.is_room(p[1]) or p[1].owner)
+    ]
+    towards = [place for place in after if place[0] in grammar.TOWARDS]
+    choices = towards or [place for place in after if place[0] != "at"] or after or before
+    if not choices or not context.is_room(choices[0][1]):
+        return choices[0] if choices else None
+    if len(choices) > 1 and not context.is_room(choices[1][1]):
+        return choices[1]
+    return after[-1] if towards and after[-1] not in towards else choices[0]
+
+
+def final_place(
+    context: Context, clause: Clause, things: list[str], agents: list[str], goal: Goal | None
+) -> str | None:
+    """Where the things end up, or `None` if nothing new happens."""
+    verb, cast, now = clause.verb, context.cast, context.cast.place_of.get(things[0])
+    beside = [p for p in clause.after({"with", "beside", "near"}) if p.words and context.is_placed(p)]
+    if beside and verb in verbs.PUT - verbs.TAKE and (goal is None or goal[1] is beside[0]):
+        neighbour = context.things(beside[:1])[0]
+        if not cast.is_container(neighbour):
+            return cast.place_of[neighbour]
+    if verb in verbs.CONSUME:
+        partly = any({phrase.determiner, phrase.head} & nouns.PORTIONS for phrase in clause.objects)
+        return GONE if now and not partly else None
+    if goal is None:
+        return _unnamed_place(context, clause, things, agents)
+    word, phrase = goal
+    if phrase.head in nouns.SPOTS and not phrase.of:
+        if nearer := [p for p in clause.after(grammar.LOCATING) if p is not phrase and p.words]:
+            return context.place(nearer[0], things)
+        original = adjectives.ORIGINAL.intersection(phrase.spelled) or phrase.owner
+        return (
+            _put_back(context, things[0]) if original and verb != "leave" else None if original else ELSEWHERE
+        )
+    moving = word in grammar.TOWARDS and not context.supposing and "perfect" not in clause.marks
+    place = context.place(phrase, things, now if moving else None)
+    context.describe(place, phrase)
+    return place
+
+
+def _put_back(context: Context, thing: str) -> str | None:
+    """The place that a thing had before. A container that never left its place stays there."""
+    if thing not in context.cast.former and not context.cast.is_container(thing):
+        raise UnclearError
+    return context.cast.former.get(thing)
+
+
+def _unnamed_place(context: Context, clause: Clause, things: list[str], agents: list[str]) -> str | None:
+    verb, marks = clause.verb, clause.marks
+    own_back = any(p.head == "back" and p.owner and p.owner.pronoun for p in clause.after({"behind"}))
+    if agents and own_back and verb in ("hide", "hold", "put"):
+        clause.places = []
+        return agents[0]
+    if "back" in marks or verb in verbs.PUT_BACK or any(inner.link == "where" for inner in clause.later):
+        return _put_back(context, things[0])
+    if marks & {"there", "inside", "in", "underneath"} and verb not in verbs.TAKE - verbs.PUT | {
+        "bring",
+        "carry",
+    }:
+        return context.place(None, things)
+    if direction := marks & {"home", "outside", "upstairs", "downstairs"}:
+        return context.cast.thing(min(direction))
+    if marks & {"away", "out"} and verb in verbs.THROW_AWAY:
+        return GONE
+    if verb in verbs.TAKE and agents and "elsewhere" not in marks:
+        return agents[0]
+    if verb in verbs.DISPLACE | verbs.TAKE | verbs.LEAVE - {"leave"} or marks & {
+        "away",
+        "elsewhere",
+        "somewhere",
+    }:
+        return _somewhere(context, clause, things[0], agents)
+    if marks & {"off", "out", "down"} and verb in verbs.DISLODGE:
+        return ELSEWHERE
+    now = context.cast.place_of.get(things[0])
+    set_down = verb in ("put", "set") and "down" in marks and now and not context.cast.is_person(now)
+    if verb in verbs.IN_PLACE | verbs.DISLODGE or set_down:
+        return None
+    raise UnclearError
+
+
+def _somewhere(context: Context, clause: Clause, thing: str, agents: list[str]) -> str | None:
+    """A move to no named place is a new one, unless it retells the last."""
+    last, perfect = context.just_now, "perfect" in clause.marks
+    if agents and perfect and isinstance(last, ev.Place) and (last.thing, last.by) == (thing, None):
+        context.replace_last()  # "is in the box, having been moved by Ann"
+        return last.place
+    retold = (
+        perfect
+        or clause.link in grammar.SUBORDINATORS
+        or (clause.link == "," and last and not clause.objects)
+    )
+    same_mover = not agents or context.cast.mover.get(thing) in agents
+    return None if retold and same_mover and thing in context.cast.place_of else ELSEWHERE

@@ -1,0 +1,181 @@
+"""A sentence to events. Each clause goes to the first frame that lists its verb and fits its shape."""
+
+from dataclasses import replace
+
+from bayestom.beliefs import events as ev
+from bayestom.beliefs.reading.lexicon import grammar, nouns, verbs
+from bayestom.beliefs.reading.meaning.cast import Cast
+from bayestom.beliefs.reading.meaning.context import Context
+from bayestom.beliefs.reading.meaning.doubts import is_doubtful
+from bayestom.beliefs.reading.meaning.frames.table import frames_for
+from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE, Sentence
+from bayestom.beliefs.reading.meaning.recasting import recast, untagged
+from bayestom.beliefs.reading.syntax.clauses import Clause, UnclearError
+
+MAX_CLAUSES = 80  # in one sentence, counting those that an ellipsis repeats
+
+
+def _background(clauses: list[Clause]) -> list[Clause]:
+    """Take out the relative clauses in the perfect, if a "while" or "after" clause would come before them."""
+    if len(clauses) < 2 or "trailing" not in clauses[0].marks:
+        return []
+    found = [inner for inner in clauses[1].earlier if "perfect" in inner.marks]
+    clauses[1].earlier = [inner for inner in clauses[1].earlier if inner not in found]
+    return found
+
+
+class Interpreter:
+    """Reads sentences into `context.events`."""
+
+    def __init__(self, cast: Cast) -> None:
+        self.cast, self.context, self._clauses_read = cast, Context(cast, self._interpret), 0
+
+    def begin(self, text: str) -> Sentence:
+        """Start a sentence: the events that follow come from this text."""
+        self.context.sentence, self._clauses_read = Sentence(text[:1000], len(self.context.events)), 0
+        return self.context.sentence
+
+    def read(self, text: str) -> bool:
+        """Take in one sentence, and say whether all of it was understood. What was clear still counts."""
+        context, sentence = self.context, self.begin(text)
+        try:
+            clauses = context.parse(text)
+        except UnclearError:
+            return False
+        if text.endswith("?") or any(c.link in ("if", "unless", "or") and not c.negated for c in clauses):
+            return False
+        for clause in clauses[1:]:
+            self._introduce(clause)
+        for clause in (*_background(clauses), *clauses):
+            try:
+                self._interpret(clause)
+            except UnclearError:
+                sentence.doubtful = True
+                self._keep_in_mind(clause)
+        for event in sentence.afterwards:
+            context.emit(event)
+        return bool(clauses) and not (sentence.doubtful or sentence.owed)
+
+    def _introduce(self, clause: Clause) -> None:
+        """Clauses out of order may use a pronoun before its name."""
+        acts = clause.verb in verbs.SAY | verbs.THINK or (
+            clause.objects and clause.verb not in verbs.REST | verbs.HOLD
+        )
+        for phrase in (subject.owner or subject for subject in clause.subjects):
+            if phrase.is_name and (acts or not phrase.initial) and self.context.is_people(phrase):
+                self.cast.introduce(phrase)
+
+    def _keep_in_mind(self, clause: Clause) -> None:
+        """The people and things of a clause that was not read are still there for the next pronoun."""
+        cast = self.cast
+        for phrase in (*clause.objects, *clause.subjects):
+            if known := phrase.words and (cast.find_person(phrase.text) or cast.find_thing(phrase.text)):
+                cast.mention(known)
+            elif (
+                phrase in clause.subjects and clause.objects and phrase.is_name and cast.names_person(phrase)
+            ):
+                self.context.people([phrase])
+        if not cast.place_of and self.context.has_people(clause):
+            self.context.take_up(replace(clause, verb="make", negated=False))
+
+    def _mention(self, clause: Clause) -> None:
+        """What did not happen still brings in its people and things."""
+        context = self.context
+        for phrase in (*clause.after(grammar.PLACING), *clause.objects, *clause.subjects):
+            if not (phrase.words and context.is_people(phrase) and (phrase.is_name or not phrase.bare)):
+                definite = phrase.determiner == "the" and clause.verb in verbs.PUT | verbs.REST
+                context.things([phrase] if definite else [])
+            elif clause.link in ("so", "because"):
+                self.cast.introduce(phrase)
+            else:
+                context.people([phrase])
+
+    def _interpret(self, clause: Clause) -> None:
+        context = self.context
+        self._clauses_read += 1
+        clause = clause if clause.verb or clause.subjects else untagged(context, clause)
+        if self._clauses_read > MAX_CLAUSES or not clause.verb or not clause.subjects:
+            raise UnclearError
+        for inner in (*clause.purposes, *clause.later):
+            inner.subjects = inner.subjects or clause.subjects
+        earlier, clause.earlier = clause.earlier, []
+        for inner in earlier:
+            if "restrictive" in inner.marks and inner.objects and context.is_placed(inner.objects[-1]):
+                continue  # it only says which thing is meant
+            (clause.later.append if inner.verb in verbs.SAY else self._interpret)(inner)
+        self._main(recast(context, clause))
+        if (clause.objects or clause.verb == "play") and clause.verb not in verbs.PLAIN_JOURNEYS:
+            context.take_up(clause)
+        for inner in clause.later:
+            retold = inner.link == "where" and "perfect" in inner.marks  # "where he had left it"
+            if not retold or inner.verb in verbs.REST | verbs.BUSY:
+                self._interpret(inner)
+
+    def _main(self, clause: Clause) -> None:
+        context, verb = self.context, clause.verb
+        if not self._takes_place(clause):
+            return
+        if "long_after" in clause.marks and not context.supposing:
+            self._let_time_pass(clause)
+        clause.negated |= any(phrase.is_none and context.is_people(phrase) for phrase in clause.subjects)
+        clause.negated |= verb in verbs.NEGATED_BY_OBJECT and any(phrase.is_none for phrase in clause.objects)
+        if verb in verbs.CARRY_OUT and clause.purposes and not clause.objects:
+            self._carry_out(clause, clause.purposes[0])
+            return
+        before = context.events[-1:]
+        if not any(frame(context, clause) for frame in frames_for(verb, clause.negated)):
+            if not clause.negated:
+                raise UnclearError
+            self._mention(clause)
+        if not (context.supposing or context.sentence.doubtful):
+            recent = context.events[-8:]
+            start = next((at + 1 for at, event in enumerate(recent) if before and event is before[0]), 0)
+            context.sentence.doubtful = is_doubtful(context, clause, recent[start:])
+
+    def _takes_place(self, clause: Clause) -> bool:
+        """False of what nearly happens, is an aim or is mere time. What only may happen is unclear."""
+        context, cast, marks, verb = self.context, self.cast, clause.marks, clause.verb
+        if clause.link == "whether":  # "so that it is in the box" tells where a hidden thing went
+            return (
+                verb in verbs.REST and isinstance(last := context.last, ev.Place) and last.place == ELSEWHERE
+            )
+        subject = clause.subjects[0]
+        time_passes = subject.head in nouns.TIMES and not (clause.objects or clause.places)
+        if marks & {"almost", "nearly"} or (time_passes and not cast.find_person(subject.head)):
+            return False
+        if clause.modal == "will" and "preterite" in marks:  # "was going to"
+            self._mention(clause)
+            return False
+        ability = clause.modal in ("can", "could") and (clause.negated or verb in verbs.SEE | verbs.HEAR)
+        unreal = bool(clause.modal) and not ability
+        if unreal and (clause.link in ("so", "because") or verb in verbs.IDLE - verbs.TAKE):
+            return False
+        flashback = verb in verbs.PUT and marks & grammar.FLASHBACKS
+        if flashback and (cast.former or (cast.away and any(map(context.is_placed, clause.objects)))):
+            raise UnclearError
+        scheduled = (
+            clause.modal == "will"
+            and (verb in verbs.HAS_VALUE or clause.passive)
+            and subject.head in nouns.OCCASIONS | nouns.FACTS
+        )
+        if (unreal and not clause.negated and not scheduled) or (
+            marks & grammar.HEDGES and not context.supposing
+        ):
+            raise UnclearError
+        return True
+
+    def _let_time_pass(self, clause: Clause) -> None:
+        """After "the next day", nobody is presumed to have waited on the scene."""
+        context, cast = self.context, self.cast
+        agents = context.people(clause.subjects) if context.has_people(clause) else []
+        presumed = sorted(cast.staged - cast.entered - cast.away - set(agents))
+        context.each([n for n in presumed if n not in context.sentence.text.replace(f"{n}'s", "")], ev.Leave)
+
+    def _carry_out(self, clause: Clause, deed: Clause) -> None:
+        """To decide, manage or begin to do something is to do it."""
+        if self.context.has_people(clause):
+            self.context.agents(clause)
+        deed.negated |= clause.negated != (clause.verb == "stop" and "ing" in deed.forms)
+        deed.link = clause.link
+        deed.marks |= clause.marks & grammar.SECRETLY
+        self._interpret(deed)

@@ -1,0 +1,107 @@
+"""A thing's move to a place as an event: who made it, who saw it, and what it continues."""
+
+from dataclasses import replace
+
+from bayestom.beliefs import events as ev
+from bayestom.beliefs.reading.lexicon import grammar, nouns, verbs
+from bayestom.beliefs.reading.meaning.context import Context
+from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE
+from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase
+
+
+def set_the_scene(context: Context, clause: Clause, agents: list[str], used: Phrase | None = None) -> None:
+    """Put Eva in the study for "In the study, Eva ..."."""
+    for at, (word, phrase) in enumerate(clause.places):
+        within = word in ("in", "at", "inside") and phrase is not used and phrase.head not in nouns.CONTAINERS
+        if within and context.is_room(phrase):
+            room = context.room(phrase)
+            if room not in context.cast.holders or at < clause.fronted:
+                context.each(agents, ev.Enter, room, already=True)
+
+
+def label_by_name(context: Context, container: str, found: str) -> None:
+    """A box that is named for one thing and found to hold another is as good as labelled."""
+    cast, (kind, _, said) = context.cast, container.partition(" of ")
+    if context.supposing or found in cast.place_of or kind.rpartition(" ")[2] not in nouns.PACKAGING:
+        return
+    said = said or next((word for word in kind.split()[:-1] if word in nouns.PRODUCTS), "")
+    if said and said.rstrip("s") not in found and container not in cast.labelled:
+        context.emit(ev.Label(container, cast.thing(said + "s" * (said + "s" in nouns.SOLD_BY_THE_PACK))))
+
+
+def actors_and_things(context: Context, clause: Clause) -> tuple[list[str], list[Phrase]]:
+    """Who does it, and to what, whether the clause is active or passive."""
+    if not clause.passive:
+        by_itself = not clause.objects or clause.subjects[0].head in nouns.FORCES
+        return [] if by_itself else context.agents(clause), clause.objects or clause.subjects
+    if clause.verb in verbs.GIVE and clause.objects and context.has_people(clause):  # "Ann is given a ball"
+        return context.people(clause.after({"by"}) or clause.subjects), clause.subjects + clause.objects
+    by = [phrase for phrase in clause.after({"by"}) if phrase.head not in nouns.FURNITURE | nouns.CONTAINERS]
+    clause.places = [place for place in clause.places if place[1] not in by]
+    return context.people(by), clause.subjects
+
+
+def _as_told(context: Context, clause: Clause, thing: str, place: str, agents: list[str]) -> ev.Place:
+    """The move with the onlookers and the stealth that its own clause gives it."""
+    cast, marks, by = context.cast, clause.marks, agents[0] if agents else None
+    backs = [phrase.owner for phrase in clause.after({"behind"}) if phrase.head == "back" and phrase.owner]
+    unseen_by = context.others(clause.after({"unknown_to"}) + backs, agents)
+    unseen_by += sorted(cast.returned - set(agents)) if clause.pluperfect else []  # before they came back
+    company = clause.after({"in_front_of"}) + [phrase for phrase in clause.after({"with"}) if phrase.words]
+    seen_by = (*agents[1:], *context.others(company, agents))
+    secretly = bool(marks & grammar.SECRETLY) or clause.verb in verbs.STEALTHY
+    if by and (thing in cast.place_of or cast.last_speaker):  # the narrator sets the record straight
+        says_who = "there" in marks and cast.place_of.get(thing) == place
+        secretly |= "actually" in marks or {"however", "perfect"} <= marks or says_who
+    return ev.Place(thing, place, by, seen_by, tuple(unseen_by), secretly)
+
+
+def put(
+    context: Context, clause: Clause, thing: str, place: str, agents: list[str], exposed: bool = False
+) -> None:
+    """Emit one move. Taking a thing up and putting it down are one move."""
+    cast = context.cast
+    label_by_name(context, place, thing)
+    move, last = _as_told(context, clause, thing, place, agents), context.last
+    if isinstance(last, ev.Place) and last.thing == thing:
+        if (
+            move.by
+            and last.by == move.by
+            and last.place in (move.by, ELSEWHERE)
+            and (context.just_now or not last.seen_by)
+        ):
+            context.replace_last()
+            seen_by, unseen_by = last.seen_by + move.seen_by, last.unseen_by + move.unseen_by
+            move = replace(
+                move, seen_by=seen_by, unseen_by=unseen_by, secretly=move.secretly or last.secretly
+            )
+        elif not move.by and last.place == ELSEWHERE and not context.supposing:  # now we learn where to
+            context.replace_last(told := replace(last, place=place, exposed=exposed))
+            cast.place_of[thing] = cast.former.get(thing, place)
+            cast.follow(told)
+            return
+    belied = isinstance(last, ev.Tell) and (last.speaker, last.thing) == (move.by, thing)
+    if last and belied and move.secretly and "perfect" in clause.marks:  # the deed came before the words
+        context.replace_last()
+        context.emit(ev.Place(thing, place, move.by, secretly=True, exposed=exposed))
+        context.events.append(last)
+        return
+    if not move.by and thing in cast.place_of and clause.verb in verbs.REST | verbs.HOLD:
+        if cast.place_of[thing] == place and not context.supposing:
+            return  # a reminder for the reader shows the characters nothing
+        move = replace(move, secretly=not cast.is_person(cast.place_of[thing]) and thing not in cast.holders)
+    in_the_open = exposed or (
+        cast.is_room(place) and not cast.is_container(place) and place not in nouns.CLOSETS
+    )
+    context.emit(replace(move, exposed=True) if in_the_open else move)
+
+
+def fill(context: Context, clause: Clause, holder: Phrase, contents: list[Phrase], agents: list[str]) -> None:
+    """Things are, or are put, in a container."""
+    container = context.place(holder)
+    context.describe(container, holder)
+    inside = [phrase for phrase in contents if phrase.head not in nouns.FEATURES and not phrase.is_none]
+    context.sentence.doubtful |= any(phrase.head in nouns.OPENINGS for phrase in contents)
+    for thing in context.things(inside):
+        put(context, replace(clause, verb=clause.verb if agents else "be"), thing, container, agents)
+    context.cast.mention(container)

@@ -1,0 +1,128 @@
+"""A question, or a sentence to complete, as a typed `Question`, with its "if", "when" or "before"."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from bayestom.beliefs import events as ev
+from bayestom.beliefs.mind.filtered_story import FilteredStory
+from bayestom.beliefs.queries.questions import Question
+from bayestom.beliefs.queries.supposing import edited, last_like
+from bayestom.beliefs.reading.lexicon.rewrites import IN_QUESTIONS
+from bayestom.beliefs.reading.meaning.cast import SOMEONE, Cast
+from bayestom.beliefs.reading.meaning.interpreter import Interpreter
+from bayestom.beliefs.reading.questions.main_clause import main_question
+from bayestom.beliefs.reading.questions.suppositions import described, named_in
+from bayestom.beliefs.reading.syntax.text import clean, sentences
+from bayestom.core.errors import BayestomError
+
+MAX_QUESTION = 2_000
+Understood = tuple[Question, list[str]]  # with the alternatives that the question offers, if any
+
+_SUPPOSE = r"(?:^|(?<=, ))(?:suppose|imagine|assume)(?: that)?"
+_HAD = r"(?:^|(?<=, )|(?<!where )(?<!what ))had(?= \S+ (?:\S+ )?(?:not|never|\w+ed|\w+n|left|put|told)\b)"
+_WHAT_IF = re.compile(rf"(?i)\b(what if|if|supposing|assuming|{_SUPPOSE}|{_HAD})\b")
+_AT_A_TIME = r"when(?! (?:does|did|is|was|will) )|after|once|before|upon|on(?= (?:\w+ )?return)|now that"
+_WHEN = re.compile(rf"(?i)\b({_AT_A_TIME}|as soon as)\b(?= \S+ \S| \w+ing| \w+ returns?)")
+_OPENS = r"(?:(?:in|into|from|under|on|at) )?(?:where|what|which|who|will|would|does|do|did|is|how)\b"
+_MAIN = [
+    re.compile(rf"(?i){start}({opening})")
+    for start, opening in (("[,:.?;] *", _OPENS), (" ", "(?:where|what|who) "), (", ", r"\w"))
+]
+_PAST_SUPPOSITION = re.compile(r"\bhad(n'?t)?\b|'d\b|\b(did|was|were) ?(not|n't)|\bnever\b")
+_RETURNS = re.compile(r"(?!.*\b(?:put|move)).*\b(return\w*|back|arriv\w+|re-?enter\w*)\b")
+_SPOKE = re.compile(r"\b(spoke|said|told|lied|called|phoned|texted)\b")
+
+
+class Split(NamedTuple):
+    main: str
+    joiner: str
+    clause: str
+
+
+def _split(text: str, joiners: re.Pattern[str]) -> Split | None:
+    """The main question, the joining word and its clause, whichever comes first."""
+    for match in joiners.finditer(text):
+        head, rest = text[: match.start()].strip(" ,"), text[match.end() :].strip(" ?")
+        if head:
+            return Split(head, match[1].lower(), rest)
+        if main := next(filter(None, (pattern.search(rest) for pattern in _MAIN)), None):
+            return Split(rest[main.start(1) :], match[1].lower(), rest[: main.start()])
+    return None
+
+
+def parse_question(text: str, cast: Cast, story: FilteredStory) -> Understood:
+    """Statements before the question are supposed to follow the story."""
+    text, cast = " ".join(clean(text, "the question", MAX_QUESTION).split()), cast.copy()
+    opens_as_question = re.match(_OPENS, text, re.IGNORECASE) or _WHAT_IF.search(text)
+    parts = [text] if opens_as_question else list(sentences(text)) or [text]
+    count = next(
+        (at for at, part in enumerate(parts[:-1]) if not part.endswith(".") or "_" * 2 in part),
+        len(parts) - 1,
+    )
+    interpreter = Interpreter(cast)
+    for statement in parts[:count]:
+        if IN_QUESTIONS.apply(f"{statement} ").strip() and not interpreter.read(statement):
+            raise BayestomError(f"cannot read {statement!r:.200}, which comes before the question.")
+    question, options = _understood(IN_QUESTIONS.apply(" ".join(parts[count:])), cast, story)
+    then = (*interpreter.context.finish(), *question.then)
+    return replace(question, then=then) if then else question, options
+
+
+def _understood(text: str, cast: Cast, story: FilteredStory) -> Understood:
+    if split := _split(text, _WHAT_IF):
+        return _what_if(split, cast, story)
+    if split := _split(text, _WHEN):
+        return _at_a_time(split, cast, story)
+    return main_question(text, cast, story)
+
+
+def _what_if(split: Split, cast: Cast, story: FilteredStory) -> Understood:
+    found = described(split.clause, split.main, cast)
+    if not found:
+        raise BayestomError(
+            f"cannot read the supposition {split.clause!r:.200}. Try 'if Sally had not left'."
+        )
+    question, options = _understood(split.main, cast, story)
+    past = split.joiner == "had" or bool(_PAST_SUPPOSITION.search(split.clause))
+    for event, denied in found:
+        if isinstance(event, ev.Tell) and not (event.listeners or denied):
+            event = replace(
+                event, listeners=tuple(name for name in question.holders[:1] if name != event.speaker)
+            )
+        question = edited(question, story.events, event, denied, past)
+    return question, options
+
+
+def _is_same_look(look: ev.See, event: ev.Event) -> bool:
+    return (
+        isinstance(event, ev.See)
+        and event.inside
+        and event.thing == look.thing
+        and look.agent in (event.agent, SOMEONE)
+    )
+
+
+def _at_a_time(split: Split, cast: Cast, story: FilteredStory) -> Understood:
+    main, joiner, clause = split
+    if joiner != "before" and _RETURNS.match(clause):  # coming back shows nothing
+        for name in named_in(clause, cast)[:1]:
+            cast.mention(name)
+        return main_question(main, cast, story)
+    found = described(clause, main, cast)
+    question, options = main_question(main, cast, story)
+    if not found and _SPOKE.search(clause):
+        found = [(ev.Tell(name, "", ""), False) for name in cast.recent_people[:1]]
+    time, before = last_like(story.events, found[-1][0]) if found else None, joiner == "before"
+    if found and isinstance(look := found[-1][0], ev.See) and look.inside:
+        time = next((at for at, event in enumerate(story.events) if _is_same_look(look, event)), None)
+        if time is None and (before or "expect" in main):  # what one expects, one expects before looking
+            return question, options
+    if time is not None:
+        now = not before and not re.search(r"(?i)\b(was|were|did)\b", main)
+        return question if now else replace(question, before=time + (not before)), options
+    if before and question.kind == "reality" and re.search(r"\b(mov|hid|t[ao]+k)", clause):
+        return replace(question, kind="previous"), options
+    if before or not found:
+        raise BayestomError(f"the story has no event like {clause!r:.200}.")
+    return replace(question, then=[event for event, denied in found if not denied]), options
