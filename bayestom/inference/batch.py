@@ -1,29 +1,22 @@
 """Whole episodes at once: the batched filter, the smoother and the most likely path.
 
-`observations` holds one sequence of labels for each episode, with `None` for a missing one, and
-`inputs` holds the same for each input. Episodes may differ in length. An integer array
-`[episode, step]` holds indices instead of labels, with -1 for a missing observation.
+`observations` holds one sequence of labels for each episode, with `None` or NaN for a missing one, and
+`inputs` holds the same for each input. Episodes may differ in length. Where several variables are
+observed, each step is a tuple. `labels.indices_of` says how an integer array is read.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayestom.core.errors import (
-    BayestomError,
-    ImpossibleObservationError,
-    check_choice,
-    check_probability,
-    unknown,
-)
-from bayestom.inference.posterior import Posterior, log, update
+from bayestom.core.errors import BayestomError, ImpossibleObservationError, check_choice, check_probability
+from bayestom.inference.data import MISSING, Data
+from bayestom.inference.labels import Sequences, as_episodes, indices_of, lengths_of
+from bayestom.inference.posterior import Posterior, log, log_sum, update
 from bayestom.inference.tables import Tables
-from bayestom.inference.trellis import Trellis, forward, forward_backward
-
-Sequences = Sequence[Sequence[Any]] | np.ndarray
+from bayestom.inference.trellis import Trellis, distinct_pairs, forward, forward_backward
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,70 +60,87 @@ class Marginals:
         return self.tables.posterior(log(self.probs[at]), float(self.log_evidence_so_far[at]))
 
 
-def _indices(name: str, sequences: Sequences, labels: tuple[Any, ...], *, missing: bool) -> np.ndarray:
-    """All the steps' indices end to end; a missing one is one past the last."""
-    if isinstance(sequences, np.ndarray) and sequences.dtype.kind in "iu":
-        flat = sequences.ravel().astype(np.int64)
-        if (bad := (flat < -missing) | (flat >= len(labels))).any():
-            raise BayestomError(unknown(f"index of {name}", flat[bad][0], range(len(labels))))
-        return np.where(flat < 0, len(labels), flat)
-    index = {label: at for at, label in enumerate([*labels, None] if missing else labels)}
-    try:
-        return np.array([index[label] for label in chain.from_iterable(sequences)], dtype=np.int64)
-    except KeyError as error:
-        raise BayestomError(unknown(name, error.args[0], labels)) from None
+class Steps(NamedTuple):
+    """Data ready for the compiled passes: a trellis, and the matrix of each of its distinct rows."""
+
+    trellis: Trellis
+    matrices: np.ndarray
 
 
-def _lengths(sequences: Sequences) -> np.ndarray:
-    if isinstance(sequences, np.ndarray) and sequences.ndim == 2:
-        return np.full(len(sequences), sequences.shape[1])
-    if any(isinstance(episode, str) or not hasattr(episode, "__len__") for episode in sequences):
-        raise BayestomError(
-            "give one sequence for each episode, such as [['left', 'right']] for one episode."
-        )
-    return np.array([len(episode) for episode in sequences], dtype=np.int64)
+def steps_of(tables: Tables, data: Data, lapse: float) -> Steps:
+    """Lay out data in which any value may be missing."""
+    check_probability("lapse", lapse)
+    columns = [data.inputs[name] for name in tables.inputs] + [
+        data.observed[name] for name in tables.observed
+    ]
+    pattern = np.zeros(data.num_rows, np.int64)
+    for column in columns:
+        pattern = distinct_pairs(pattern, column.astype(np.int64) - MISSING)[0]
+    example = np.zeros(pattern.max(initial=-1) + 1, np.int64)
+    example[pattern] = np.arange(data.num_rows)
+    matrices, split = np.zeros((len(example), *tables.kernel.shape[2:])), len(tables.inputs)
+    for at, row in enumerate(np.column_stack([column[example] for column in columns]).tolist()):
+        matrices[at] = tables.matrix(row[:split], row[split:], lapse)
+    lengths = np.diff(data.episode_starts)
+    return Steps(Trellis.chains(lengths, pattern, np.zeros_like(pattern), len(tables.kind)), matrices)
 
 
-def chains(tables: Tables, observations: Sequences, inputs: Mapping[str, Sequences] | None) -> Trellis:
-    """Check episodes against the tables' variables, and lay them out."""
-    lengths, inputs = _lengths(observations), inputs or {}
-    for name in inputs:
+def _as_data(tables: Tables, observations: Sequences, inputs: Mapping[str, Sequences] | None) -> Data:
+    """Check episodes against the tables' variables."""
+    episodes = as_episodes(observations)
+    lengths, given = lengths_of(episodes), {}
+    for name in inputs or {}:
         check_choice("input", name, tables.all_inputs | tables.inputs)
-    for name in tables.inputs:
-        if name not in inputs or not np.array_equal(_lengths(inputs[name]), lengths):
+    for name, labels in tables.inputs.items():
+        values = as_episodes(inputs[name]) if inputs and name in inputs else None
+        if values is None or not np.array_equal(lengths_of(values), lengths):
             raise BayestomError(f"the model reads the input {name!r}: give one value for each observation.")
-    observation = _indices(next(iter(tables.observed)), observations, tables.observations, missing=True)
-    by_name = {
-        name: _indices(name, inputs[name], labels, missing=False) for name, labels in tables.inputs.items()
-    }
-    situation = tables.situation(by_name) + np.zeros_like(observation)
-    return Trellis.chains(lengths, situation, observation, len(tables.kind))
+        given[name] = indices_of(name, values, labels)
+    if len(tables.observed) == 1:
+        seen = {name: indices_of(name, episodes, labels) for name, labels in tables.observed.items()}
+    else:
+        rows = [tables.observed_indices(step) for episode in episodes for step in episode]
+        columns = np.array(rows, np.int64).reshape(-1, len(tables.observed)).T
+        seen = dict(zip(tables.observed, columns, strict=True))
+    return Data(seen, given, np.append(0, lengths.cumsum()), np.arange(len(lengths)))
+
+
+def weigh_statics(
+    tables: Tables, starts: np.ndarray, given_static: np.ndarray, log_joint: np.ndarray
+) -> Marginals:
+    """Join the two results of `trellis.forward`. It overwrites `given_static`."""
+    if len(tables.kind) == 1:  # nothing to weigh
+        return Marginals(tables, given_static, starts, log_joint[:, 0])
+    log_static, log_evidence = update(0.0, log_joint)
+    given_static *= np.exp(log_static)[:, :, None]
+    return Marginals(tables, given_static, starts, log_evidence)
 
 
 def filter_trellis(tables: Tables, trellis: Trellis, initial: np.ndarray, lapse: float = 0.0) -> Marginals:
     """Filter from `initial[episode, static, changing]`. An impossible step gets -inf log evidence."""
     matrices = tables.matrices(trellis.situation, trellis.observation, check_probability("lapse", lapse))
-    probs, log_joint = forward(trellis, matrices, tables.kind, initial)
-    if len(tables.kind) == 1:  # nothing to weigh
-        return Marginals(tables, probs, trellis.episode_starts, log_joint[:, 0])
-    log_static, log_evidence = update(0.0, log_joint)
-    probs *= np.exp(log_static)[:, :, None]
-    return Marginals(tables, probs, trellis.episode_starts, log_evidence)
+    return weigh_statics(tables, trellis.episode_starts, *forward(trellis, matrices, tables.kind, initial))
 
 
-def _model_start(tables: Tables, trellis: Trellis) -> np.ndarray:
-    return np.repeat(tables.initial[None], len(trellis.episode_starts) - 1, axis=0)
+def forward_from_prior(tables: Tables, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
+    """`trellis.forward`, with every episode starting from the model's own prior."""
+    initial = np.repeat(tables.initial[None], len(steps.trellis.episode_starts) - 1, axis=0)
+    return forward(steps.trellis, steps.matrices, tables.kind, initial)
 
 
-def _filter_chains(tables: Tables, trellis: Trellis, lapse: float) -> Marginals:
-    result = filter_trellis(tables, trellis, _model_start(tables, trellis), lapse)
+def _filter_possible(tables: Tables, data: Data, steps: Steps) -> Marginals:
+    result = weigh_statics(tables, data.episode_starts, *forward_from_prior(tables, steps))
     if len(impossible := np.flatnonzero(result.log_evidence_so_far == -np.inf)):
-        at = impossible[0]
-        episode = trellis.episode_of_step[at]
+        row = impossible[0]
+        episode = data.episode_of_row[row]
+        seen = [
+            f"{name} = {labels[data.observed[name][row]]!r}"
+            for name, labels in tables.observed.items()
+            if data.observed[name][row] != MISSING
+        ]
         raise ImpossibleObservationError(
-            f"episode {episode}, step {at - trellis.episode_starts[episode]}: {next(iter(tables.observed))} = "
-            f"{tables.observations[trellis.observation[trellis.row[at]]]!r} is impossible under the model, "
-            "given the earlier steps. Allow for it with a lapse rate."
+            f"episode {episode}, step {row - data.episode_starts[episode]}: {', '.join(seen)} is impossible "
+            "under the model, given the earlier steps. Allow for it with a lapse rate."
         )
     return result
 
@@ -143,7 +153,8 @@ def filter_episodes(
     lapse: float = 0.0,
 ) -> Marginals:
     """P(hidden state after each step | the episode up to and including that step)."""
-    return _filter_chains(tables, chains(tables, observations, inputs), lapse)
+    data = _as_data(tables, observations, inputs)
+    return _filter_possible(tables, data, steps_of(tables, data, lapse))
 
 
 def smooth_episodes(
@@ -154,13 +165,13 @@ def smooth_episodes(
     lapse: float = 0.0,
 ) -> Marginals:
     """P(hidden state after each step | the whole episode)."""
-    trellis = chains(tables, observations, inputs)
-    filtered = _filter_chains(tables, trellis, lapse)
+    data = _as_data(tables, observations, inputs)
+    steps, episodes = steps_of(tables, data, lapse), len(data.subject)
+    filtered = _filter_possible(tables, data, steps)
     smoothed = np.zeros_like(filtered.probs)
-    matrices = tables.matrices(trellis.situation, trellis.observation, lapse)
-    group, weights = np.zeros(len(observations), np.int64), np.ones((len(observations), len(tables.kind)))
-    forward_backward(trellis, matrices, tables.kind, tables.initial[None], group, weights, smoothed)
-    return Marginals(tables, smoothed, trellis.episode_starts, filtered.log_evidence_so_far)
+    group, weights = np.zeros(episodes, np.int64), np.ones((episodes, len(tables.kind)))
+    forward_backward(*steps, tables.kind, tables.initial[None], group, weights, smoothed)
+    return Marginals(tables, smoothed, data.episode_starts, filtered.log_evidence_so_far)
 
 
 def most_likely_path(
@@ -174,16 +185,19 @@ def most_likely_path(
 
     The state before the first step is summed out.
     """
-    trellis = chains(tables, [observations], {name: [values] for name, values in (inputs or {}).items()})
-    if not len(observations):
+    data = _as_data(tables, [observations], {name: [values] for name, values in (inputs or {}).items()})
+    if not data.num_rows:
         return []
-    best = log(_filter_chains(tables, trellis, lapse).probs[0])
-    log_matrices = log(tables.matrices(trellis.situation, trellis.observation, lapse))
+    steps = steps_of(tables, data, lapse)
+    log_matrices, rows = log(steps.matrices), steps.trellis.row
+    best = log_sum(log(tables.initial)[:, :, None] + log_matrices[rows[0], tables.kind], axis=1)
     came_from = []
-    for row in trellis.row[1:]:
+    for row in rows[1:]:
         scores = best[:, :, None] + log_matrices[row, tables.kind]
         came_from.append(scores.argmax(axis=1))
         best = scores.max(axis=1)
+    if best.max() == -np.inf:
+        _filter_possible(tables, data, steps)  # names the impossible step
     static, now = divmod(int(best.argmax()), best.shape[1])
     path = [now]
     for pointers in reversed(came_from):

@@ -3,23 +3,23 @@
 import warnings
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import jax
 import numpy as np
 
 from bayestom.core.errors import check_count, check_probability
-from bayestom.inference.batch import Marginals
+from bayestom.inference.batch import forward_from_prior, steps_of, weigh_statics
 from bayestom.inference.data import Data
-from bayestom.inference.filters import MAX_PARTICLES, ParticleWarning
+from bayestom.inference.filters import MAX_PARTICLES, ParticleWarning, warn_if_astray
 from bayestom.inference.model import Model
-from bayestom.inference.posterior import log, log_sum, update
+from bayestom.inference.posterior import log, log_sum
 from bayestom.inference.program.priors import Params
 from bayestom.inference.program.variables import count, discrete, flatten, unflatten
 from bayestom.inference.scan.checks import checked_summary
 from bayestom.inference.scan.lanes import inexact_rows, lay_out, unit_row_starts
 from bayestom.inference.scan.passes import Summary, exact_summary, particle_summary
 from bayestom.inference.scan.structure import structure_of
-from bayestom.inference.trellis import Trellis, forward
 
 DEFAULT_PARTICLES = 4000
 _FEWEST_EFFECTIVE = 10
@@ -89,6 +89,9 @@ def filter_data(
         _warn_if_depleted(result.ess, particles or DEFAULT_PARTICLES)
     for beliefs in jax.tree.leaves(result[:3]):
         beliefs[result.log_predictive == -np.inf] = np.nan
+    if particles is not None and model.finite:
+        exact = filter_data(model, data, values, lapse=lapse).marginals
+        warn_if_astray({name: result.marginals[name] - exact[name] for name in exact})
     return Filtered(*result)
 
 
@@ -135,21 +138,15 @@ def _by_tables(model: Model, data: Data, params: Params, lapse: float, result: S
     tables, units = model.tabulate(params), data.unit_starts(bool(model.per_subject))
     part_of_unit = data.episode_starts[units[:-1]] * tables.initial.size // _CELLS_AT_ONCE
     cuts = np.append(units[np.unique(part_of_unit, return_index=True)[1]], units[-1])
-    for first, last in zip(cuts[:-1], cuts[1:], strict=True):
+    for first, last in pairwise(cuts):
         part, rows = data.select(np.arange(first, last)), slice(*data.episode_starts[[first, last]])
         if not part.num_rows:
             continue
-        columns = [part.inputs[n] for n in tables.inputs] + [part.observed[n] for n in tables.observed]
-        patterns, pattern = np.unique(np.column_stack(columns), axis=0, return_inverse=True)
-        split = len(tables.inputs)
-        matrices = np.array([tables.matrix(row[:split], row[split:], lapse) for row in patterns.tolist()])
-        trellis = Trellis.chains(np.diff(part.episode_starts), pattern, 0 * pattern, len(tables.kind))
-        initial = np.repeat(tables.initial[None], last - first, axis=0)
-        given_static, log_joint = forward(trellis, matrices, tables.kind, initial)
+        given_static, log_joint = forward_from_prior(tables, steps_of(tables, part, lapse))
         if model.per_subject:
             log_joint += _earlier_episodes(model, part, tables.initial, log_joint)[part.episode_of_row]
-        log_static, so_far = update(0.0, log_joint)
-        joint = Marginals(tables, given_static * np.exp(log_static)[..., None], part.episode_starts, so_far)
+        joint = weigh_statics(tables, part.episode_starts, given_static, log_joint)
+        so_far = joint.log_evidence_so_far
         for name, marginal in result.marginals.items():
             marginal[rows] = joint.marginal(name)
         before = np.append(0.0, so_far)

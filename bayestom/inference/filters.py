@@ -1,40 +1,33 @@
-"""Streaming filters: exact and particle, behind one interface.
+"""Streaming filters: exact and particle, behind one interface. Each holds a belief that `recursion` steps.
 
-    belief = ExactFilter(tables)               # or ParticleFilter(tables, num_particles=1000)
-    posterior = belief.observe("left", action="listen")
-
-Usually the inputs are known, and a step is one matrix for each static state. When they are not (a
-partner's position after a misread move), the filter also keeps a *branch* for each possibility, and
-a step is a set of `Edges` from the old branches to the new.
+belief = ExactFilter(tables)               # or ParticleFilter(tables, num_particles=1000)
+posterior = belief.observe("left", action="listen")
 """
 
 import copy
+import warnings
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple, Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayestom.core.errors import BayestomError, ImpossibleObservationError, check_count, check_probability
-from bayestom.inference.posterior import Posterior, log, update
+from bayestom.inference import recursion
+from bayestom.inference.posterior import Posterior, as_evidence, log, log_sum
+from bayestom.inference.recursion import Edges, Step, effective_size, systematic_resample
 from bayestom.inference.tables import Tables
 
+__all__ = ["Edges", "ExactFilter", "Filter", "ParticleFilter", "effective_size", "systematic_resample"]
+
 MAX_PARTICLES = 1_000_000
+_ASTRAY = 0.25  # an error in one probability that sampling noise seldom explains
+_ONE_BRANCH = np.zeros(1, dtype=int)
 
 
 class ParticleWarning(UserWarning):
-    """Particles stand in for an exact filter, or have become too few to be trusted."""
-
-
-class Edges(NamedTuple):
-    """One step. Edge `e` takes branch `source[e]` to `target[e]` with `matrices[e, static, now, next]`."""
-
-    source: np.ndarray
-    target: np.ndarray
-    matrices: np.ndarray
-
-
-_ONE_BRANCH = np.zeros(1, dtype=int)
+    """Particles stand in for an exact filter, or cannot be trusted."""
 
 
 class Filter(ABC):
@@ -46,6 +39,8 @@ class Filter(ABC):
         surprise: -log P(last observation | the earlier ones), in nats.
     """
 
+    _advice = "is impossible under the model, given the earlier steps. Allow for it with a lapse rate."
+
     def __init__(self, tables: Tables, lapse: float, prior: Posterior | None) -> None:
         self.tables, self.lapse = tables, check_probability("lapse", lapse)
         self.steps, self.log_evidence, self.surprise = 0, 0.0, 0.0
@@ -53,56 +48,60 @@ class Filter(ABC):
             raise BayestomError(
                 f"the prior must be over the model's hidden variables, {list(tables.hidden)}."
             )
-        self._start((tables.prior if prior is None else prior).log_probs.reshape(tables.initial.shape))
+        self._exact = (tables.prior if prior is None else prior).log_probs.reshape(1, *tables.initial.shape)
 
     @abstractmethod
-    def _start(self, log_prior: np.ndarray) -> None: ...
+    def _advance(self, edges: Edges, what: str) -> None: ...
 
     @abstractmethod
-    def _advance(self, edges: Edges) -> float:
-        """Take a step in and return its log evidence; change nothing if that is -inf."""
+    def _condition(self, log_likelihood: np.ndarray) -> None: ...
 
     @property
     @abstractmethod
+    def _log_joint(self) -> np.ndarray: ...
+
+    @property
     def joint(self) -> np.ndarray:
         """The belief as probabilities `[branch, static, changing]`."""
+        return np.exp(self._log_joint)
 
     @property
     def posterior(self) -> Posterior:
         """P(hidden state now | everything so far)."""
-        return self.tables.posterior(log(self.joint.sum(axis=0)), self.log_evidence)
+        return self.tables.posterior(log_sum(self._log_joint, axis=0), self.log_evidence)
 
     def observe(self, observation: Any, /, **inputs: Any) -> Posterior:
-        """Take one step, with everything by label. `None` is a missing observation."""
-        situation, index = self.tables.situation_of(inputs), self.tables.observation_of(observation)
-        matrices = self.tables.matrices(np.array([situation]), np.array([index]), self.lapse)
-        what = f"{next(iter(self.tables.observed))} = {observation!r}"
-        self.advance(Edges(_ONE_BRANCH, _ONE_BRANCH, matrices[:, self.tables.kind]), what)
+        """Take one step, with everything by label, and a tuple if several variables are observed.
+
+        `None` or NaN is a missing value.
+        """
+        tables = self.tables
+        matrix = tables.matrix(tables.input_indices(inputs), tables.observed_indices(observation), self.lapse)
+        what = f"{', '.join(tables.observed)} = {observation!r}"
+        self.advance(Edges(_ONE_BRANCH, _ONE_BRANCH, matrix[None, tables.kind]), what)
         return self.posterior
 
     def weigh(self, log_likelihood: ArrayLike) -> Posterior:
         """Take in outside evidence about the present state, with an axis for each hidden variable."""
-        flat = Posterior(self.tables.hidden, np.zeros(self.tables.shape)).update(log_likelihood)
-        matrix = flat.probs.reshape(*self.tables.initial.shape, 1) * np.eye(self.tables.initial.shape[1])
-        branches = np.arange(len(self.joint))
-        self.advance(
-            Edges(branches, branches, np.broadcast_to(matrix, (len(branches), *matrix.shape))), "the evidence"
-        )
-        self.steps -= 1
-        self.log_evidence += flat.log_evidence
-        self.surprise -= flat.log_evidence
+        self._condition(as_evidence(log_likelihood, self.tables.shape).reshape(self.tables.initial.shape))
         return self.posterior
 
     def advance(self, edges: Edges, what: str) -> None:
         """Take one step given as edges. `what` names the observation if it is impossible."""
-        log_evidence = self._advance(edges) if len(edges.source) else -np.inf
-        if log_evidence == -np.inf:
-            raise ImpossibleObservationError(f"step {self.steps}: {what} {self._advice}")
-        self.steps += 1
-        self.log_evidence += log_evidence
-        self.surprise = max(0.0, -log_evidence)
+        if not len(edges.source):
+            raise self._impossible(what)
+        self._advance(edges, what)
+        self.steps, self.surprise = self.steps + 1, max(0.0, self.surprise)
 
-    _advice = "is impossible under the model, given the earlier steps. Allow for it with a lapse rate."
+    def _accept(self, step: Step, what: str) -> Any:
+        """Count a step's evidence and return its belief, unless it is impossible."""
+        if step.log_evidence == -np.inf:
+            raise self._impossible(what)
+        self.log_evidence, self.surprise = self.log_evidence + step.log_evidence, -step.log_evidence
+        return step.belief
+
+    def _impossible(self, what: str) -> ImpossibleObservationError:
+        return ImpossibleObservationError(f"step {self.steps}: {what} {self._advice}")
 
     def copy(self) -> Self:
         """An independent filter in the same state."""
@@ -110,7 +109,7 @@ class Filter(ABC):
 
 
 class ExactFilter(Filter):
-    """The exact posterior. Static states are weighed in log space, so none is ever lost to underflow.
+    """The exact posterior. It is held in log space, so no state is ever lost to underflow.
 
     Args:
         tables: The model.
@@ -121,51 +120,27 @@ class ExactFilter(Filter):
     def __init__(self, tables: Tables, *, lapse: float = 0.0, prior: Posterior | None = None) -> None:
         super().__init__(tables, lapse, prior)
 
-    def _start(self, log_prior: np.ndarray) -> None:
-        log_given_static, self._log_static = update(log_prior, 0.0)
-        self._given_static = np.exp(log_given_static)[None]
+    def _advance(self, edges: Edges, what: str) -> None:
+        self._exact = self._accept(recursion.advance(self._exact, edges), what)
 
-    def _advance(self, edges: Edges) -> float:
-        moved = np.zeros((edges.target.max() + 1, *self._given_static.shape[1:]))
-        np.add.at(
-            moved, edges.target, np.einsum("esi,esij->esj", self._given_static[edges.source], edges.matrices)
-        )
-        likelihood = moved.sum(axis=(0, 2))
-        log_static, log_evidence = update(self._log_static, log(likelihood))
-        if log_evidence > -np.inf:
-            self._log_static = log_static
-            self._given_static = moved / np.where(likelihood > 0, likelihood, 1.0)[:, None]
-        return float(log_evidence)
+    def _condition(self, log_likelihood: np.ndarray) -> None:
+        self._exact = self._accept(recursion.condition(self._exact, log_likelihood), "the evidence")
 
     @property
-    def joint(self) -> np.ndarray:
-        return self._given_static * np.exp(self._log_static)[:, None]
-
-    @property
-    def posterior(self) -> Posterior:
-        log_probs = self._log_static[:, None] + log(self._given_static.sum(axis=0))
-        return self.tables.posterior(log_probs, self.log_evidence)
-
-
-def systematic_resample(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """`count` indices, each drawn within one of `count * weight` times. A zero weight is never drawn."""
-    cumulative = np.cumsum(weights)
-    points = (rng.random() + np.arange(count)) / count * cumulative[-1]
-    return np.minimum(np.searchsorted(cumulative, points, side="right"), np.flatnonzero(weights)[-1])
-
-
-def effective_size(log_weights: np.ndarray) -> float:
-    """The effective sample size of normalised log weights."""
-    return float(1 / np.exp(2 * log_weights).sum())
+    def _log_joint(self) -> np.ndarray:
+        return self._exact
 
 
 class ParticleFilter(Filter):
-    """A particle posterior, with the locally optimal proposal and systematic resampling.
+    """A particle posterior. Each static state keeps its own particles, so that none is lost.
+
+    Particles can still lose a changing state that the evidence later favours, and their weights do not show
+    it. So the filter also follows the exact posterior, and warns once if it strays far from it.
 
     Args:
         tables, lapse, prior: As for `ExactFilter`.
-        num_particles: The error falls as its inverse square root.
-        resample_below: Resample when the effective sample size falls below this share of the particles.
+        num_particles: The error falls as its inverse square root. Each static state gets at least one.
+        resample_below: Resample a static state when its effective sample size falls below this share.
         seed: Fixes the draws.
 
     Attributes:
@@ -184,43 +159,56 @@ class ParticleFilter(Filter):
         resample_below: float = 0.5,
         seed: int = 0,
     ) -> None:
+        super().__init__(tables, lapse, prior)
         self.num_particles = check_count("the number of particles", num_particles, most=MAX_PARTICLES)
         self.resample_below = check_probability("resample_below", resample_below)
-        self.ess = float(num_particles)
-        self._rng = np.random.default_rng(check_count("seed", seed, least=0))
-        super().__init__(tables, lapse, prior)
+        self._rng, self._warned = np.random.default_rng(check_count("seed", seed, least=0)), False
+        self._particles = recursion.draw_particles(self._exact[0], self.num_particles, self._rng)
+        self.ess = effective_size(self._particles.log_weights)
 
-    def _start(self, log_prior: np.ndarray) -> None:
-        cells = systematic_resample(np.exp(log_prior).ravel(), self.num_particles, self._rng)
-        self._states = np.stack([np.zeros_like(cells), *np.unravel_index(cells, log_prior.shape)])
-        self._log_weights = np.full(self.num_particles, -np.log(self.num_particles))
-        self._branches = 1
+    def _advance(self, edges: Edges, what: str) -> None:
+        step = recursion.advance_particles(self._particles, edges, self.resample_below, self._rng)
+        self._keep(step, recursion.advance(self._exact, edges), what)
 
-    def _advance(self, edges: Edges) -> float:
-        branch, static, now = self._states
-        options = edges.matrices[:, static, now] * (edges.source[:, None] == branch)[:, :, None]
-        cumulative = options.transpose(1, 0, 2).reshape(self.num_particles, -1).cumsum(axis=1)
-        log_weights, log_evidence = update(self._log_weights, log(cumulative[:, -1]))
-        if log_evidence == -np.inf:
-            return -np.inf
-        self.ess = effective_size(log_weights)
-        if self.ess < self.resample_below * self.num_particles:
-            kept = systematic_resample(np.exp(log_weights), self.num_particles, self._rng)
-            static, cumulative = static[kept], cumulative[kept]
-            log_weights = np.full(self.num_particles, -np.log(self.num_particles))
-        points = self._rng.random(self.num_particles) * cumulative[:, -1]
-        edge, following = np.divmod((cumulative > points[:, None]).argmax(axis=1), options.shape[2])
-        self._states = np.stack([edges.target[edge], static, following])
-        self._log_weights, self._branches = log_weights, int(edges.target.max()) + 1
-        return float(log_evidence)
+    def _condition(self, log_likelihood: np.ndarray) -> None:
+        each = log_likelihood[self._particles.static, self._particles.changing]
+        exact = recursion.condition(self._exact, log_likelihood)
+        self._keep(recursion.condition_particles(self._particles, each), exact, "the evidence")
+
+    def _keep(self, step: Step, exact: Step, what: str) -> None:
+        self._particles, self.ess, self._exact = self._accept(step, what), step.ess, exact.belief
+        if not self._warned:
+            error = (self.joint - np.exp(self._exact)).sum(axis=0).reshape(self.tables.shape)
+            by_variable = {
+                name: np.moveaxis(error, axis, 0).reshape(error.shape[axis], -1).sum(axis=1)
+                for axis, name in enumerate(self.tables.hidden)
+            }
+            self._warned = warn_if_astray(by_variable)
 
     @property
-    def joint(self) -> np.ndarray:
-        joint = np.zeros((self._branches, *self.tables.initial.shape))
-        np.add.at(joint, tuple(self._states), np.exp(self._log_weights))
-        return joint
+    def _log_joint(self) -> np.ndarray:
+        branch, static, changing, log_weights = self._particles
+        top = np.maximum(log_weights.max(axis=1, keepdims=True), np.finfo(float).min)
+        within, log_scale = np.zeros(self._exact.shape), np.zeros((self._exact.shape[1], 1))
+        np.add.at(within, (branch, static, changing), np.exp(log_weights - top))
+        log_scale[static[:, 0]] = top
+        return log(within) + log_scale
 
     def copy(self) -> Self:
         twin = super().copy()
         twin._rng = copy.deepcopy(self._rng)
         return twin
+
+
+def warn_if_astray(errors: Mapping[str, np.ndarray]) -> bool:
+    """Warn if, for some variable, a probability from particles less the exact one is large."""
+    for name, error in errors.items():
+        if (np.abs(error) > _ASTRAY).any():
+            warnings.warn(
+                f"the particles cannot be trusted: a probability of {name!r} is over {_ASTRAY} from the "
+                "exact one. Use more particles, or the exact filter.",
+                ParticleWarning,
+                stacklevel=2,
+            )
+            return True
+    return False

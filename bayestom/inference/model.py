@@ -209,7 +209,7 @@ class Model:
     def rows(
         self, params: Params, situation: np.ndarray, observation: np.ndarray, lapse: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """For a batch of parameters: `initial[batch, ...]` and the matrices `[row, batch, kind, now, next]`."""
+        """For a batch of parameters: `initial[batch, ...]` and matrices `[row, batch, kind, now, next]`."""
         distinct, row = np.unique(situation, return_inverse=True)
         room = max(8, 2 ** math.ceil(math.log2(max(len(distinct), 1))))  # few shapes, so few compilations
         with jax.enable_x64(True):

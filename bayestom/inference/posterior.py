@@ -37,6 +37,17 @@ def update(log_prior: ArrayLike, log_likelihood: ArrayLike) -> tuple[np.ndarray,
     return log_joint - np.where(log_evidence > -np.inf, log_evidence, 0.0)[..., None], log_evidence
 
 
+def as_evidence(log_likelihood: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+    """Log-likelihoods, checked, as a float64 array with an axis for each variable."""
+    try:
+        evidence = np.broadcast_to(np.asarray(log_likelihood, dtype=float), shape)
+    except ValueError as error:
+        raise BayestomError(f"the log-likelihoods must be numbers in the shape {shape}.") from error
+    if not (evidence < np.inf).all():
+        raise BayestomError("a log-likelihood is NaN or +inf; check where it was computed.")
+    return evidence
+
+
 @dataclass(frozen=True, eq=False)
 class Posterior:
     """A joint distribution over named, finite variables.
@@ -73,7 +84,7 @@ class Posterior:
 
     def _flat(self, name: str | None) -> tuple[Sequence[Any], np.ndarray]:
         """Labels and probabilities of one variable, or of the joint with tuples as labels."""
-        if name is None and len(self.variables) > 1:
+        if name is None and len(self.variables) != 1:
             domains = list(self.variables.values())
             cells = np.ndindex(self.log_probs.shape)
             return [
@@ -115,10 +126,7 @@ class Posterior:
     def update(self, log_likelihood: ArrayLike) -> "Posterior":
         """The posterior after evidence with these log-likelihoods, shaped like `log_probs`."""
         shape = self.log_probs.shape
-        try:
-            evidence = np.broadcast_to(np.asarray(log_likelihood, dtype=float), shape)
-        except ValueError as error:
-            raise BayestomError(f"the log-likelihoods must be numbers in the shape {shape}.") from error
+        evidence = as_evidence(log_likelihood, shape)
         log_probs, log_evidence = update(self.log_probs.ravel(), evidence.ravel())
         if log_evidence == -np.inf:
             raise ImpossibleObservationError("this evidence is impossible under every hypothesis still held.")

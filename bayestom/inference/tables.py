@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from bayestom.core.errors import BayestomError, check_choice
+from bayestom.core.errors import BayestomError, check_choice, unknown
 from bayestom.inference.data import MISSING
+from bayestom.inference.labels import index_of, is_gap
 from bayestom.inference.posterior import Posterior, log
 
 Domains = dict[str, tuple[Any, ...]]
@@ -78,25 +79,47 @@ class Tables:
             flat = flat * len(labels) + indices.get(name, 0)
         return flat
 
-    def situation_of(self, inputs: Mapping[str, Any]) -> int:
-        """The situation index of inputs given by label."""
+    def input_indices(self, inputs: Mapping[str, Any]) -> list[int]:
+        """The index, or `MISSING`, of each input that the model reads, from inputs given by label."""
         known = self.all_inputs | self.inputs
         for name in inputs:
             check_choice("input", name, known)
         if missing := [name for name in self.inputs if name not in inputs]:
             raise BayestomError(f"the model reads the input {missing[0]!r}, which was not given.")
-        return int(
-            self.situation({name: check_choice(name, value, known[name]) for name, value in inputs.items()})
-        )
+        indices = {name: index_of(name, label, known[name]) for name, label in inputs.items()}
+        return [indices[name] for name in self.inputs]
+
+    def observed_labels(self, observation: Any) -> Sequence[Any]:
+        """An observation as one label for each observed variable."""
+        if len(self.observed) == 1:
+            return [observation]
+        if not isinstance(observation, tuple | list | np.ndarray) and is_gap(observation):
+            return [None] * len(self.observed)
+        if not isinstance(observation, tuple | list | np.ndarray) or len(observation) != len(self.observed):
+            raise BayestomError(
+                f"an observation is a tuple ({', '.join(self.observed)}), not {observation!r}."
+            )
+        return list(observation)
+
+    def observed_indices(self, observation: Any) -> list[int]:
+        """The index, or `MISSING`, of each observed variable."""
+        pairs = zip(self.observed.items(), self.observed_labels(observation), strict=True)
+        return [index_of(name, label, labels) for (name, labels), label in pairs]
+
+    def situation_of(self, inputs: Mapping[str, Any]) -> int:
+        """The situation index of inputs given by label, none of them missing."""
+        indices = dict(zip(self.inputs, self.input_indices(inputs), strict=True))
+        if gaps := [name for name, index in indices.items() if index == MISSING]:
+            raise BayestomError(unknown(gaps[0], inputs[gaps[0]], self.inputs[gaps[0]]))
+        return int(self.situation(indices))
 
     def observation_of(self, label: Any) -> int:
-        """An observation's index; `None`, a missing one, is one past the last."""
-        if label is None:
-            return len(self.observations)
-        return check_choice(", ".join(self.observed), label, self.observations)
+        """An observation's index; a missing one is one past the last."""
+        index = index_of(", ".join(self.observed), label, self.observations)
+        return len(self.observations) if index == MISSING else index
 
     def matrices(self, situation: np.ndarray, observation: np.ndarray, lapse: float = 0.0) -> np.ndarray:
-        """The step's matrix `[row, kind, now, next]` for each situation and observation, which may be missing.
+        """The steps' matrices `[row, kind, now, next]`. An observation one past the last is missing.
 
         With probability `lapse` an observation is uniform, whatever the hidden state.
         """
@@ -117,7 +140,7 @@ class Tables:
 
     @classmethod
     def mixture(cls, parts: Sequence["Tables"], name: str = "draw") -> "Tables":
-        """One model over equally likely parts, such as posterior draws; `name` is its first static variable."""
+        """One model over equally likely parts, such as posterior draws, which the static `name` numbers."""
         first = parts[0]
         return replace(
             first,

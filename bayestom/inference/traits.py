@@ -11,14 +11,14 @@ import jax
 import numpy as np
 
 from bayestom.core.errors import ImpossibleObservationError, ModelError, check_count
-from bayestom.inference.filters import effective_size, systematic_resample
 from bayestom.inference.model import Model
 from bayestom.inference.posterior import update
+from bayestom.inference.recursion import effective_size, systematic_resample
 
 MAX_TRAIT_PARTICLES = 5000
 _MOVES = 3
 
-# From parameters with a leading axis of particles, the log-likelihood of the old evidence, and of old and new together.
+# From parameters with a leading axis of particles to two log-likelihoods: of the old evidence, and of all.
 LogLikelihoods = Callable[[dict[str, np.ndarray]], tuple[np.ndarray, np.ndarray]]
 
 
@@ -64,7 +64,10 @@ class TraitParticles:
     ) -> bool:
         """Take in new evidence, in stages that each keep about half of the particles effective.
 
-        `current` is `log_likelihoods(self.values)`, if the caller has it already. Returns whether the particles moved.
+        `current` is `log_likelihoods(self.values)`, if the caller has it already.
+
+        Returns:
+            Whether the particles moved.
         """
         count, heat, before = len(self._free), 0.0, self._free
         scores = self._scores(self._free, log_likelihoods if current is None else lambda _values: current)

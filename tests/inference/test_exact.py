@@ -202,7 +202,7 @@ def test_batched_errors_name_the_cause():
         filter_episodes(tables, [True, False])
 
 
-@pytest.mark.parametrize("states", [7, 40], ids=["vector instructions", "plain loops"])
+@pytest.mark.parametrize("states", [3, 40], ids=["unrolled", "not unrolled"])
 def test_long_episodes_of_any_width_equal_a_recursion_in_log_space(states):
     rng = np.random.default_rng(states)
     first, kernel = rng.dirichlet(np.ones(states)), rng.dirichlet(np.full(3 * states, 0.2), states)

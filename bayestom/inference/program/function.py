@@ -18,12 +18,8 @@ from bayestom.core.errors import ModelError, unknown
 from bayestom.inference.program.sites import TOLERANCE, Site, SiteChooser
 from bayestom.inference.program.usercode import user_code
 from bayestom.inference.program.variables import (
-    Domain,
     Domains,
     Variables,
-    check_size,
-    discrete,
-    domains,
     grid,
     is_flag,
     sizes,
@@ -72,6 +68,7 @@ class Program:
         sites: The size of each site, in order, or `None` if it is continuous.
         sampled: The sites that it samples. It computes the others.
         shapes: The shape and type of each site's value.
+        example: The arguments and the parameters with which it was traced.
     """
 
     def __init__(
@@ -86,9 +83,9 @@ class Program:
         self.function, self.groups, self.outputs, self._derive = function, groups, outputs, derive
         given = [{name: 0.0 if group[name] is float else 0 for name in group} for group in groups.values()]
         given[0] |= examples or {}
-        self._example = given, dict(params)
+        self.example = given, dict(params)
         with user_code(function):
-            self.shapes = jax.eval_shape(self._discover, *self._example)
+            self.shapes = jax.eval_shape(self._discover, *self.example)
             for name, size in self.sites.items():
                 self._check_site(name, size)
 
@@ -153,13 +150,13 @@ class Program:
         return self._run(given, params, choose)[0]
 
     def parents(self, cut: Collection[str]) -> dict[str, Parents]:
-        """What each site depends on, by the flow of data. It stops at sampled sites, and at those in `cut`."""
+        """What each site depends on, by the flow of data, which stops at sampled sites and at `cut`."""
 
         def flow(given: Sequence[Named], fixed: Named, params: Named) -> dict[str, jax.Array]:
             sites = self.run(given, params, fixed).items()
             return {name: site.log_prob if name in self.sampled else site.computed for name, site in sites}
 
-        given, params = self._example
+        given, params = self.example
         fixed = {name: shape for name, shape in self.shapes.items() if name in self.sampled or name in cut}
         with user_code(self.function):
             jaxpr = jax.make_jaxpr(flow)(given, fixed, params).jaxpr
@@ -226,40 +223,3 @@ def _fault(probs: np.ndarray) -> str | None:
     if probs.min() < -1e-12:
         return "are negative"
     return f"sum to {probs.sum():.6g}, not to one," if abs(probs.sum() - 1) > TOLERANCE / 10 else None
-
-
-def conditional_table(
-    function: Callable[..., Any],
-    given: Mapping[str, Domain],
-    outputs: Mapping[str, Domain],
-    params: Named | None = None,
-) -> np.ndarray:
-    """Tabulate P(outputs | given) for a NumPyro function `function(given, params)`.
-
-    The function gets each given variable as an index, or as a bool if its labels are `(False, True)`.
-
-    Returns:
-        A float64 array with an axis for each given variable, then one for each output.
-    """
-    conditions, results, params = domains(given), domains(outputs), dict(params or {})
-    if (discrete(conditions), discrete(results)) != (conditions, results):
-        raise ModelError("a table holds only variables with labels, and no float.")
-    program = Program(function, {"variable": conditions}, results, params)
-    if missing := [name for name in results if name not in program.sites]:
-        raise ModelError(f"{function.__name__}() never samples {missing[0]!r}.")
-    if endless := [name for name, size in program.sites.items() if size is None]:
-        raise ModelError(
-            f"in {function.__name__}(): site {endless[0]!r} is not one finite choice. "
-            "Sample one value at each site, from Categorical, Bernoulli or Binomial."
-        )
-    shape = sizes(conditions) + sizes(results)
-    check_size(math.prod(shape))
-
-    def cell(*at: jax.Array) -> jax.Array:
-        chosen = dict(zip(results, at[len(conditions) :], strict=True))
-        return program.probability([dict(zip(conditions, at, strict=False))], chosen, params)
-
-    with user_code(function):
-        table = np.array(jax.jit(lambda: grid(cell, shape))())
-    program.check(table, [conditions], params)
-    return table

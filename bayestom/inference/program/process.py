@@ -11,6 +11,7 @@ import numpy as np
 
 from bayestom.core.errors import ModelError, unknown
 from bayestom.inference.program.function import Named, Parents, Program
+from bayestom.inference.program.indexing import check_indexing
 from bayestom.inference.program.priors import Priors
 from bayestom.inference.program.sites import Site
 from bayestom.inference.program.variables import Variables, discrete
@@ -56,12 +57,14 @@ class Process:
         self.uniform = {name: v for name, v in discrete(hidden).items() if name not in self.start.sites}
         self._check_sites()
         self._check_shapes()
+        check_indexing(self.start)
+        check_indexing(self.step)
 
     def _trace(
         self, start: Callable[..., Any], step: Callable[..., Any], inputs: Variables, priors: Priors
     ) -> None:
         """A carry declared with whole numbers becomes a float as soon as either function sets it to one."""
-        params = {name: np.ones(shape) for name, shape in priors.shapes.items()}
+        params = {name: np.full(shape, 0.5) for name, shape in priors.shapes.items()}
         state, derive = {"hidden variable": self.variables}, priors.with_derived
         self.start = Program(start, state, self.variables, params, self.carry, derive)
         self._examples = {
@@ -127,12 +130,13 @@ class Process:
                 if other in causes or causes & self._start_causes(other, names):
                     raise ModelError(
                         f"{name!r} lasts across episodes, but in start() it depends on {other!r}, which does "
-                        f"not, or shares a site with it. Sample {name!r} first, or add {other!r} to per_subject."
+                        f"not, or shares a site with it. Sample {name!r} first, "
+                        f"or add {other!r} to per_subject."
                     )
         return names
 
     def _start_causes(self, name: str, lasting: Sequence[str]) -> set[str]:
-        """The sites and uniform variables on which a first value depends, other than through `lasting` ones."""
+        """The sites and uniform variables on which a first value depends, except by way of `lasting`."""
         parents = self.start_parents.get(name, Parents([set()], set()))
         direct = (parents.sites | (parents.arguments[0] - self.carry.keys())) - set(lasting)
         return direct.union(*(self._start_causes(parent, lasting) for parent in direct))

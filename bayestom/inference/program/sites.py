@@ -73,6 +73,12 @@ class Site:
         harmless = jnp.where(inside, self.value, self.placeholder())  # so that no NaN enters the gradient
         return jnp.where(inside, self.distribution.log_prob(harmless).sum(), -jnp.inf)
 
+    @property
+    def summary(self) -> jax.Array:
+        """Numbers that change if the site does: what was computed, or the arguments of its distribution."""
+        parts = jax.tree.leaves([self.computed, self.distribution])
+        return jnp.concatenate([jnp.ravel(jnp.asarray(part, float)) for part in parts])
+
     def placeholder(self) -> jax.Array:
         """A value for a site on which nothing of interest depends."""
         if self.distribution is None:

@@ -62,7 +62,7 @@ def normalise(log_weights: jax.Array) -> tuple[jax.Array, jax.Array]:
 
 
 def hold_still(model: Model, row: Row, before: State, after: State) -> State:
-    """`after`, except for the carry that a model holds still because the row lacks what it is computed from."""
+    """`after`, except for a carry that is held still because the row lacks what it is computed from."""
     if model.when_missing != "hold":
         return after
     held = dict(after)

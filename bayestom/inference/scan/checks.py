@@ -59,8 +59,8 @@ def checked_summary(
     if (faulty := ~(summary.log_predictive < np.inf)).any():
         raise RowError(
             faulty.argmax(),
-            "the model gives NaN or an infinite density here. Check that probabilities are not negative and sum "
-            "to one, that scales are positive, and that each variable with labels is set to an index from 0.",
+            "the model gives NaN or an infinite density here. Check that probabilities are not negative "
+            "and sum to one, that scales are positive, and that a variable with labels is set to an index.",
         )
     return summary
 
@@ -96,8 +96,8 @@ def _compare(summary: Summary, other: Summary, name: str, data: Data) -> None:
         gaps = np.flatnonzero(is_missing(data.inputs[name][: rows.argmax() + 1]))
         raise RowError(
             gaps[-1],
-            f"the input {name!r} is missing, and the result depends on it. Fill it in, or declare it as an "
-            'observed variable. If only the carry needs it, Model(when_missing="hold") keeps the carry still.',
+            f"the input {name!r} is missing, and the result depends on it. Fill it in, or declare it as "
+            'observed. If only the carry needs it, Model(when_missing="hold") keeps the carry still.',
         )
     for variable, means in summary.means.items():
         unknown = differs(means, other.means[variable])

@@ -106,7 +106,7 @@ class Structure:
         )
 
     def needs_integral(self, name: str, data: Data) -> np.ndarray:
-        """The rows on which a continuous observed variable is missing, though something else depends on it."""
+        """The rows that lack a continuous observed variable on which something else depends."""
         affected, matters = {name}, np.zeros(data.num_rows, bool)
         for site, parents in self.model.process.step_parents.items():
             if not parents.sites & affected:
