@@ -14,7 +14,7 @@ from bayestom.beliefs.neural.speech import as_reported, reported_text, reporter
 _RIVALS = 2
 _IF_NOT_OFFERED = 0.6
 _PUTTING = (cues.MOVING - cues.GOING - cues.TAKING) | {"fill", "refill", "substitute"}
-_NO_CONTENTS = cues.LABELS | cues.ROOMS | cues.FURNITURE | cues.THE_SCENE | cues.SEE_THROUGH
+_NO_CONTENTS = cues.LABELS | cues.ROOMS | cues.FURNITURE | cues.THE_SCENE | cues.SEE_THROUGH | {"cover", "lid", "side"}
 # What was so all along is set up in this order, after the people who are there.
 _HELD, _LABELLED, _SEEN_THROUGH = ((AT_THE_START, rank, 0) for rank in (1, 2, 3))
 
@@ -126,7 +126,8 @@ class Contents:
 
 
 def _bears_on_reading(passage: Passage) -> bool:
-    plain_reading = {"read"} if not passage.where(cues.NEGATIONS | {"only"}) else set()
+    limited = any(passage.where(cues.NEGATIONS | {"only"}, at - 4, at + 2) for at in passage.where({"read"}))
+    plain_reading = set() if limited else {"read"}
     foreign = any(passage[at + 1].text[:1].isupper() and not passage[at + 1].person for at in passage.where({"in"}))
     unseen = passage.where(cues.NEGATIONS) and passage.where({"see", "notice", "look"})
     about_label = passage.where(cues.LABELS)

@@ -80,7 +80,8 @@ INATTENTION = (
 WAKING = verbs.WAKE
 
 # Words and thoughts
-SAYING = (verbs.SAY - _words("lie write note state add ring update brief share")) | _words("talk discuss chat")
+SAYING = (verbs.SAY - _words("lie write note state add ring update brief share"))
+TALKING = _words("talk discuss chat speak")
 PRIVACY = verbs.REMOTE | verbs.QUIET | _words("privately private secretly secret aside")
 LYING = verbs.DECEIVE | _words("falsely")
 THINKING = verbs.THINK - _words("feel figure gather")

@@ -34,18 +34,17 @@ def gather(asked: Asked, passages: Sequence[Passage], offered: Collection[str], 
     elif asked.attribute == ev.STATE:
         found = scorer.findings([p for passage in passages for p in _becoming(passage, asked)])
     else:
-        places = Places(asked.thing, rooms, offered, in_rooms=not asked.of_containers)
-        proposals = [proposal for passage in passages for proposal in places.proposals(passage)]
-        found = without_retellings(with_one_name_each(scorer.findings(proposals)))
+        found = Places(asked.thing, rooms, offered, in_rooms=not asked.of_containers).findings(passages, scorer)
     if not found:
         return []
+    one_scene = asked.attribute == ev.CONTENTS  # everyone who comes in comes to the container
     doers = {doer(event) for finding in found for option in finding.options for event in option.events}
     followed = {*believers, *filter(None, doers)} if believers or asked.attribute == ev.ROOM else set()
-    proposals = [p for passage in passages for p in comings_and_goings(passage, rooms, followed)]
+    proposals = [p for passage in passages for p in comings_and_goings(passage, rooms, followed, one_scene)]
     proposals += [p for passage in passages for p in _after_words(passage, found, believers)]
     found = sorted([*found, *scorer.findings(proposals)], key=lambda finding: finding.order)
     found += Perception(asked.thing, believers, passages, found).findings(scorer)
-    return [*found, *_first_appearances(followed, passages, found, from_the_start=asked.attribute != ev.CONTENTS)]
+    return [*found, *_first_appearances(followed, passages, found, from_the_start=not one_scene)]
 
 
 def _contents(contents: Contents, passages: Sequence[Passage], scorer: Scorer) -> list[Finding]:
@@ -143,10 +142,12 @@ def passed_over(asked: Asked, passages: Sequence[Passage], found: Sequence[Findi
         for passage in passages
         if passage.sentence not in used and (passage.mentions(asked.thing) or {*asked.holders} & {*passage.people})
     ]
-    return len(idle), list(dict.fromkeys(p.sentence for p in idle if _handles(p, asked)))
+    moved = [finding.passage.number for finding in found if finding.chance > 0.5 and doer(finding.event)]
+    unread = [p for p in idle if _handles(p, asked) and not (moved and p.where({"have"}))]  # not "had moved it"
+    return len(idle), list(dict.fromkeys(passage.sentence for passage in unread))
 
 
 def _handles(passage: Passage, asked: Asked) -> bool:
     mentions = passage.mentions(asked.thing) if asked.attribute in (ev.LOCATION, ev.ROOM) else []
-    handled = ((at, passage.thing_after(at)) for at in passage.verbs(cues.MOVING - cues.LEAVING))
+    handled = ((at, passage.thing_after(at)) for at in passage.verbs(cues.MOVING - cues.LEAVING - {"wear", "have"}))
     return any(thing and thing.end - 1 in mentions and not is_planned(passage, at) for at, thing in handled)

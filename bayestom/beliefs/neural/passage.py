@@ -209,7 +209,7 @@ class Passage:
             return True
         bare = word.lower == word.base and not before.lower.endswith("s")
         takes_object = after.lower in cues.DETERMINERS or after.person
-        plural = word.lower.endswith("s") and not after.lower[:1].isalnum()
+        plural = word.lower.endswith("s") and after.text in ("", ".", ",", "?", "!", ";")
         return (bare or plural) and not takes_object
 
     def is_title(self, at: int) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.neural import cues
-from bayestom.beliefs.neural.findings import Finding, Guess, Proposal
-from bayestom.beliefs.neural.passage import Passage, Phrase, terms
+from bayestom.beliefs.neural.findings import Finding, Guess, Proposal, Scorer
+from bayestom.beliefs.neural.passage import Passage, Phrase, head_of, terms
 from bayestom.beliefs.neural.presence import room_name
 from bayestom.beliefs.neural.speech import as_reported, reported_text, reporter
 
@@ -30,10 +30,32 @@ class Places:
     offered: Collection[str] = ()
     in_rooms: bool = False
 
-    def proposals(self, passage: Passage) -> Iterator[Proposal]:
-        mentions = passage.mentions(self.thing)
-        if not mentions:
-            return
+    def findings(self, passages: Sequence[Passage], scorer: Scorer) -> list[Finding]:
+        proposals, container = list[Proposal](), None
+        for passage in passages:
+            if mentions := passage.mentions(self.thing):
+                proposals += list(self._proposals(passage, mentions)) or self._found_inside(passage, container)
+            containers = [t.name for t in passage.things if t.head in cues.CONTAINERS]
+            container = containers[-1] if containers else container
+        found = with_one_name_each(scorer.findings(proposals))
+        return without_retellings(self._without_odd_starts(found))
+
+    def _found_inside(self, passage: Passage, container: str | None) -> list[Proposal]:
+        """ "Inside was a hat": in the container that was last named."""
+        inward = passage.where({"inside", "within"}) or passage.verbs(cues.OPENING)
+        if not (container and inward) or passage.verbs(cues.MOVING - cues.LEAVING - {"nestle", "rest", "sit"}):
+            return []
+        guess = Guess(passage.text, f"The {self.thing} was inside.", (ev.Place(self.thing, container),))
+        return [Proposal(passage, passage.order(0), [guess])]
+
+    def _without_odd_starts(self, found: list[Finding]) -> list[Finding]:
+        """If the thing is said to lie in a known kind of place, drop other accounts of where it lay."""
+        lying = [(f, event.place) for f in found if (event := placed(f)) and not event.by]
+        starts = [f.order for f, place in lying if f.chance > 0.5 and self._is_known_place(place)]
+        odd = [finding for finding, _ in lying if starts and finding.order < starts[0]]
+        return [finding for finding in found if finding not in odd]
+
+    def _proposals(self, passage: Passage, mentions: list[int]) -> Iterator[Proposal]:
         found = sorted(self._candidates(passage, mentions), key=lambda pair: pair[0].start)
         first_move = min((verb for _, verb in found if verb is not None), default=len(passage.words))
         for verb in dict.fromkeys(verb for _, verb in found):
@@ -60,7 +82,7 @@ class Places:
             preposition = _preposition(passage, place)
             verb = _moving_verb(passage, _link(passage, place), mentions) if preposition in cues.PLACING else None
             if self._is_room(place):
-                if verb is not None and preposition in ("to", "into"):
+                if verb is not None and (preposition in ("to", "into") or _link(passage, place) - 1 in mentions):
                     yield place, verb
             elif verb is not None or self._may_lie_in(passage, place, mentions):
                 yield place, verb
@@ -69,16 +91,17 @@ class Places:
             if to_someone and (verb := _moving_verb(passage, at + 1, mentions)) is not None:
                 yield Phrase(at + 2, at + 3, passage[at + 2].text), verb
 
-    def _is_known_place(self, place: Phrase) -> bool:
-        return place.head in cues.CONTAINERS | cues.FURNITURE or bool(terms(place.name) & set(self.offered))
+    def _is_known_place(self, name: str) -> bool:
+        return head_of(name) in cues.CONTAINERS | cues.FURNITURE or bool(terms(name) & set(self.offered))
 
     def _may_lie_in(self, passage: Passage, place: Phrase, mentions: list[int]) -> bool:
         preposition = _preposition(passage, place)
-        if place.head in ("location", "place", "spot"):
+        bare = _link(passage, place) == place.start - 1 and not self._is_known_place(place.name)  # "in common"
+        if bare or place.head in ("location", "place", "spot"):
             return False
         if preposition in cues.PLACING - {"to"} or (preposition in ("from", "of", "off") and place.start > mentions[0]):
             return True
-        if self._is_known_place(place):
+        if self._is_known_place(place.name):
             return place.start < mentions[-1] and place.head not in cues.FURNITURE
         return any(passage.where(cues.HOLDING - {"of", "with", "have"}, place.end, at) for at in mentions)
 
@@ -102,7 +125,7 @@ class Places:
             return Guess(reported_text(passage, saying, place.start), statement, (claim,), (), weight)
         by = None if verb is None else next(iter(passage.actors(verb)), None)
         events = self._put(place, by, preposition in cues.UPON)
-        return Guess(passage.text, statement, events, (), weight, strict=not self._is_known_place(place))
+        return Guess(passage.text, statement, events, (), weight, strict=not self._is_known_place(place.name))
 
     def _put(self, place: Phrase, by: str | None, exposed: bool) -> tuple[ev.Event, ...]:
         if not self._is_room(place):

@@ -1,6 +1,7 @@
 """Guesses at who comes and who goes."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.neural import cues
@@ -26,7 +27,7 @@ def room_name(phrase: Phrase | None) -> str | None:
 
 
 def comings_and_goings(
-    passage: Passage, rooms: Collection[str], followed: Collection[str]
+    passage: Passage, rooms: Collection[str], followed: Collection[str], one_scene: bool
 ) -> Iterator[Proposal]:
     """One proposal for each verb that may take any of the `followed` people in or out."""
     last = None
@@ -35,9 +36,16 @@ def comings_and_goings(
         if not actors or reporter(passage, at) is not None or not _may_be_verb(passage, at):
             continue
         guess = _departure(passage, at, actors, rooms) or _arrival(passage, at, actors, rooms)
+        if guess and one_scene:
+            guess = replace(guess, events=_on_one_scene(guess.events))
         if guess and guess != last:
             yield Proposal(passage, passage.order(at), [guess])
             last = guess
+
+
+def _on_one_scene(events: Sequence[ev.Event]) -> tuple[ev.Event, ...]:
+    leaving = [event for event in events if isinstance(event, ev.Leave)]
+    return tuple(leaving or (ev.Enter(*event.people()) for event in events))
 
 
 def _may_be_verb(passage: Passage, at: int) -> bool:
@@ -51,6 +59,7 @@ def _may_be_verb(passage: Passage, at: int) -> bool:
 def _heading(passage: Passage, at: int) -> tuple[set[str], Phrase | None]:
     """The small words after a verb, and the place that follows them: ({"back", "to"}, kitchen)."""
     small, at = set(), at + 1
+    at = next((way + 1 for way in passage.where({"way"}, at, at + 3)), at)  # "made her way out"
     while passage[at].is_adverb or passage[at].among({*cues.PREPOSITIONS, *cues.GONE}) or _reflexive(passage, at):
         if passage[at].lower in cues.SUBORDINATORS:
             return small, None

@@ -16,7 +16,7 @@ from bayestom.beliefs.neural.findings import Judge, Scorer, readings
 from bayestom.beliefs.neural.gathering import gather, moment_of, passed_over, until_asked
 from bayestom.beliefs.neural.matching import as_choices, names_the_same
 from bayestom.beliefs.neural.passage import Passage, terms
-from bayestom.beliefs.neural.references import find_people, naming, passages_of
+from bayestom.beliefs.neural.references import naming, passages_of
 from bayestom.beliefs.neural.states import States, in_statements
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import among, check_choices
@@ -67,8 +67,8 @@ class NeuralReader:
         context, query, options = split_question(question)
         choices = check_choices(choices or options)
         told = _within_limits([*sentences(clean(story, "the story")), *context])
-        people = find_people(told, query)
-        *passages, asking = passages_of([*told, query], people, whole_last=True)
+        *passages, asking = passages_of(told, query, self._judge)
+        people = {name for passage in passages for name in passage.people}
         of_places = question.lower().startswith("where") or labelled_container(passages)
         asked = understand(asking, passages) if of_places or not in_statements(question, choices) else None
         reply = asked and _Inquiry(asked, passages, choices, Scorer(self._judge, people)).reply(settings)
@@ -125,13 +125,10 @@ class _Inquiry:
         """The reply, if the story is read so."""
         asked = self._asked
         reply = answer(story, Question(asked.kind, asked.thing, asked.holders, asked.attribute))
-        placings = [e for e in story.events if isinstance(e, ev.Place) and e.thing == asked.thing]
-        moves = [e for at, e in enumerate(placings) if at or (e.by and len(placings) == 1)]
-        first = placings[0].place if len(placings) > len(moves) else None
+        first, moved_to = _first_and_later(story.events, asked)
         if asked.kind == "knows":
             yes = reply.probabilities["yes"]
         elif asked.value == FIRST:
-            moved_to = {event.place for event in moves} - {first}
             yes = 1 - sum(p for place, p in reply.probabilities.items() if place in moved_to)
         elif asked.value:
             yes = sum(p for value, p in reply.probabilities.items() if names_the_same(asked, value))
@@ -139,3 +136,15 @@ class _Inquiry:
             return as_choices(reply, self._choices, first, self._scorer) if self._choices else reply
         yes = 1 - yes if asked.negated else yes
         return Reply.of({"no": 1 - yes, "yes": yes}, reply.explanation, exact=reply.exact)
+
+
+def _first_and_later(events: Sequence[ev.Event], asked: Asked) -> tuple[str | None, set[str]]:
+    """Where the thing lay at first, if that is told, and where it was moved to. Contents first seem as labelled."""
+    if asked.attribute == ev.CONTENTS:
+        labels = [event.says for event in events if isinstance(event, ev.Label) and len(asked.holders) > 1]
+        return next(iter(labels), None), set()
+    placings = [event for event in events if isinstance(event, ev.Place) and event.thing == asked.thing]
+    only_a_move = len(placings) == 1 and placings[0].by
+    first = None if only_a_move or not placings else placings[0].place
+    moves = [event for event in placings if event.by] or placings
+    return first, {event.place for event in moves if event.place != first}

@@ -1,11 +1,14 @@
 """From sentences to passages: who the people are, and whom or what each pronoun stands for."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+import numpy as np
+
 from bayestom.beliefs.neural import cues
+from bayestom.beliefs.neural.findings import Judge
 from bayestom.beliefs.neural.passage import Passage, Phrase, Word, text_of, words_of
 from bayestom.beliefs.reading.lexicon import key_of
 from bayestom.beliefs.reading.meaning.cast import Cast
@@ -131,33 +134,35 @@ def _is_clause(words: Sequence[Word]) -> bool:
 
 
 class _Pronouns:
-    """Resolves "he" and "she" to the latest subject who fits, and "they" to the latest group."""
+    """Resolves "he" and "she" to the latest main subject who fits, and "they" to the latest group."""
 
-    def __init__(self) -> None:
+    def __init__(self, guessed_genders: Mapping[str, str]) -> None:
+        self._guessed = guessed_genders
         self._recent: list[str] = []
         self._group: list[str] = []
         self._genders: dict[str, str] = {}
-        self._guess_gender = Cast().gender
 
     def resolve(self, words: Sequence[Word]) -> tuple[Word, ...]:
-        result, subject, main = list[Word](), None, None
+        result, subjects = list[Word](), list[str]()
         ahead = [word.text for word in words if word.person]
-        for at, word in enumerate(words):
-            after = words[at + 1] if at + 1 < len(words) else Word("")
-            result += [word] if word.quoted else self._stand_for(word, after, subject, ahead)
-            so_far = Passage(0, "", (*result, after))
-            if so_far.is_subject(len(result) - 1):
-                subject, group = result[-1].text, so_far.group_at(len(result) - 1)
-                self._recent = list(dict.fromkeys([subject, *self._recent]))
-                main = main or (subject if result[0].lower not in cues.SUBORDINATORS or Word(",") in result else None)
-                self._group = group if len(group) > 1 else self._group
-            elif word.person:
-                self._recent = list(dict.fromkeys([*self._recent[:1], word.text, *self._recent]))
-        if main:  # the next sentence most likely goes on about the subject of this one's main clause
-            self._recent = list(dict.fromkeys([main, *self._recent]))
+        for word, after in zip(words, [*words[1:], Word("")], strict=True):
+            result += [word] if word.quoted else self._stand_for(word, after, subjects[-1:], ahead)
+            so_far, at = Passage(0, "", (*result, after)), len(result) - 1
+            if not so_far[at].person:
+                continue
+            is_subject = so_far.is_subject(at)
+            subordinate = so_far[at - 1].lower in cues.SUBORDINATORS | {"that"} or so_far[at - 1].is_verb
+            leads = not subjects and (is_subject or after.text == "'s") and so_far[at - 1].lower != "of"
+            self._bring_up(so_far[at].text, first=leads or (is_subject and not subordinate))
+            if is_subject:
+                subjects.append(so_far[at].text)
+                self._group = group if len(group := so_far.group_at(at)) > 1 else self._group
         return tuple(result)
 
-    def _stand_for(self, word: Word, after: Word, subject: str | None, ahead: list[str]) -> list[Word]:
+    def _bring_up(self, name: str, first: bool) -> None:
+        self._recent = list(dict.fromkeys([*self._recent[: 0 if first else 1], name, *self._recent]))
+
+    def _stand_for(self, word: Word, after: Word, subject: list[str], ahead: list[str]) -> list[Word]:
         if word.lower == "they":
             group = self._group or self._recent[:2]
             joined = [part for name in group for part in (Word("and"), Word(name, person=True))]
@@ -166,28 +171,40 @@ class _Pronouns:
             return [word]
         owns = word.lower == "his" or (word.lower == "her" and (after.is_content or after.person))
         is_object = word.lower in ("him", "her") and not owns
-        names = [name for name in self._recent or ahead if not (is_object and name == subject)]
+        everyone = [*self._recent, *ahead, *self._guessed]
+        names = [name for name in everyone if not (is_object and name in subject)]
         name = self._fitting(names, _GENDERS[word.lower])
         return [Word(name, person=True), *[Word("'s")] * owns] if name else [word]
 
     def _fitting(self, names: Sequence[str], gender: str) -> str | None:
         known = [name for name in names if self._genders.get(name, gender) == gender]
-        guessed = {name: self._genders.get(name) or self._guess_gender(name) for name in known}
-        likely = [name for name in known if guessed[name] in ("", gender)]
-        for name in [*likely, *known][:1]:
+        seen = [name for name in known if name in self._recent] or known
+        likely = [name for name in seen if (self._genders.get(name) or self._guessed[name]) in ("", gender)]
+        for name in [*likely, *seen][:1]:
             self._genders[name] = gender
             return name
         return None
 
 
-def passages_of(sentences: Sequence[str], people: Sequence[str], whole_last: bool = False) -> list[Passage]:
-    """The story's passages, with people named in place of pronouns. `whole_last` keeps a question in one piece."""
-    pronouns, passages = _Pronouns(), list[Passage]()
-    for index, sentence in enumerate(sentences):
-        words = _with_people(words_of(sentence), people)
-        for clause in [words] if whole_last and index == len(sentences) - 1 else _clauses(words):
+def _guess_genders(people: Sequence[str], sentences: Sequence[str], judge: Judge) -> dict[str, str]:
+    """ "he", "she" or "" for each person: from the lexicon, or else, if a pronoun needs it, from the model."""
+    genders = {name: Cast().gender(name) for name in people}
+    unsure = [name for name in people if not genders[name] and name not in cues.ROLES]
+    if unsure and len(people) > 1 and any(word.lower in _GENDERS for s in sentences for word in words_of(s)):
+        verdicts = np.exp(judge([(f"{name} is here.", "She is here.") for name in unsure]))
+        for name, (entailed, contradicted) in zip(unsure, verdicts, strict=True):
+            genders[name] = "she" if entailed > 0.9 else "he" if contradicted > 0.8 else ""
+    return genders
+
+
+def passages_of(sentences: Sequence[str], question: str, judge: Judge) -> list[Passage]:
+    """The story's passages and lastly the question, with people named in place of pronouns."""
+    people = find_people(sentences, question)
+    pronouns, passages = _Pronouns(_guess_genders(people, [*sentences, question], judge)), list[Passage]()
+    for sentence in sentences:
+        for clause in _clauses(_with_people(words_of(sentence), people)):
             passages.append(Passage(len(passages), sentence, pronouns.resolve(clause)))
-    return passages
+    return [*passages, Passage(len(passages), question, pronouns.resolve(_with_people(words_of(question), people)))]
 
 
 def naming(thing: str, passages: Sequence[Passage]) -> list[Passage]:
@@ -219,9 +236,10 @@ def _is_thing_pronoun(passage: Passage, at: int, thing: str) -> bool:
         return before.among(cues.MOVING) or (thing.endswith("s") and before.is_verb)
     if word.lower != "it" or before.among(cues.PERCEIVING - {"see", "spot"}):
         return False
-    is_subject = after.is_verb and not before.among(cues.MOVING)
-    located = passage.where({*cues.PLACING, *cues.HOLDING, *cues.LABELS, *cues.SEE_THROUGH} - {"to"}, at, at + 5)
-    return bool(located) or not is_subject
+    if not after.is_verb or before.among(cues.MOVING):
+        return True
+    placed = passage.where(cues.PLACING - {"to"} | cues.SEE_THROUGH | cues.LABELS | {"full", "fill"}, at)
+    return after.among(cues.HOLDING | cues.MOVING) or (after.base == "be" and bool(placed))
 
 
 def _handles_another(passage: Passage, at: int, mentions: Sequence[int]) -> bool:

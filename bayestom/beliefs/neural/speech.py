@@ -8,12 +8,13 @@ from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.findings import Guess, Proposal
 from bayestom.beliefs.neural.passage import Passage, terms, text_of
 
+_ANY_TALK = cues.SAYING | cues.TALKING
 _ON_SUBJECT = 0.5  # the least share of a subject's words that a passage about it has
 
 
-def _speech_verbs(passage: Passage) -> list[int]:
+def _speech_verbs(passage: Passage, words: Collection[str] = cues.SAYING) -> list[int]:
     lies = [at for at in passage.verbs({"lie"}) if passage[at].lower in ("lied", "lies") and passage[at - 1].person]
-    return [at for at in sorted([*passage.verbs(cues.SAYING), *lies]) if not passage[at].quoted]
+    return [at for at in sorted([*passage.verbs(words), *lies]) if not passage[at].quoted]
 
 
 def reporter(passage: Passage, at: int) -> int | None:
@@ -53,7 +54,7 @@ def reported_text(passage: Passage, verb: int, at: int) -> str:
 def _hearing(passage: Passage, verb: int) -> tuple[str, tuple[str, ...], bool]:
     """The speaker, the listeners who are named, and whether it is for their ears alone."""
     speaker = passage.actors(verb)[0]
-    first = next(at for at in _speech_verbs(passage) if passage.actors(at) == passage.actors(verb))
+    first = next(at for at in _speech_verbs(passage, _ANY_TALK) if passage.actors(at) == passage.actors(verb))
     content = passage.where({"that", '"', "where"}, verb)
     named = [word.text for word in passage.words[first : content[0] if content else None] if word.person]
     listeners = tuple(name for name in dict.fromkeys([*passage.actors(verb), *named]) if name != speaker)
@@ -85,7 +86,7 @@ def news_of_a_move(passage: Passage, move: ev.Place, believers: Collection[str])
 def mentions_of(subject: str, passages: Sequence[Passage]) -> Iterator[Proposal]:
     """Talk about a subject, in the passages that come nearest to naming it."""
     wanted = terms(subject)
-    spoken = [(passage, verb) for passage in passages for verb in _speech_verbs(passage)[:1]]
+    spoken = [(passage, verb) for passage in passages for verb in _speech_verbs(passage, _ANY_TALK)[:1]]
     shares = [len(wanted & terms(passage.text)) / max(len(wanted), 1) for passage, _ in spoken]
     least = max(shares, default=0.0) if max(shares, default=0.0) >= _ON_SUBJECT else 0.0
     for (passage, verb), share in zip(spoken, shares, strict=True):
