@@ -1,28 +1,21 @@
-"""Real people's priorities in CaSiNo: the fitted likelihood by cross-validation, and a language model's."""
+"""Real people's priorities in CaSiNo, as a language model infers them, beside the fitted likelihood."""
 
 import numpy as np
 from _language import open_model, parser_with_model, short_name
 from common import Experiment, data_path
 
-from bayestom.dialogue import StatedLikelihood, TokenLikelihood, casino, fit_temperature
-from bayestom.dialogue.temperature import tempered_beliefs
+from bayestom.dialogue import StatedLikelihood, TokenLikelihood, casino, fit_temperature, tempered_beliefs
 from bayestom.report.dialogue import accuracy_table, draw_casino
 
-experiment = Experiment(__file__, __doc__, parser_with_model())
+parser = parser_with_model()
+parser.add_argument("--speakers", type=int, default=80, help="how many the token likelihood weighs")
+parser.add_argument("--stated", type=int, default=12, help="how many of those the stated likelihood weighs")
+experiment = Experiment(__file__, __doc__, parser)
 speakers = casino.read_speakers(data_path("dialogue/casino/casino_train.json"), labelled=True)
-unseen = casino.read_speakers(data_path("dialogue/casino/casino_valid.json"), labelled=True)
 model = open_model(experiment)
+networks, for_tokens, for_stated, utterances = 4, experiment.options.speakers, experiment.options.stated, 5
 if experiment.quick:
-    speakers = speakers[:100]
-networks, for_tokens, for_stated, utterances = (0, 2, 0, 1) if experiment.quick else (4, 80, 12, 5)
-
-fitted = casino.cross_validate(speakers, networks=networks)
-on_unseen = casino.FittedLikelihood(speakers, networks=networks).log_likelihoods(unseen)
-results = {
-    "fitted": casino.accuracy(speakers, fitted),
-    "fitted, phrase model alone": casino.accuracy(speakers, casino.cross_validate(speakers, networks=0)),
-    "fitted, on the validation file": casino.accuracy(unseen, [tempered_beliefs(rows) for rows in on_unseen]),
-}
+    speakers, networks, for_tokens, for_stated, utterances = speakers[:100], 0, 2, 0, 1
 
 # One speaker from each of some random dialogues. Each half is tempered by a fit on the other half.
 dialogues = np.random.default_rng(0).permutation(len(speakers) // 2)[:for_tokens]
@@ -34,7 +27,9 @@ evidence, skipped = casino.weigh(
 )
 fits = [fit_temperature(evidence[1 - half :: 2], truth[1 - half :: 2]) for half in (0, 1)]
 tempered = [tempered_beliefs(rows, fits[number % 2].temperature) for number, rows in enumerate(evidence)]
-results["fitted, on the model's sample"] = casino.accuracy(sample, [fitted[index] for index in chosen])
+others = [speaker for index, speaker in enumerate(speakers) if index // 2 not in dialogues]
+fitted = casino.FittedLikelihood(others, networks=networks).log_likelihoods(sample)
+results = {"fitted": casino.accuracy(sample, [tempered_beliefs(rows) for rows in fitted])}
 results["LLM tokens, raw"] = casino.accuracy(sample, [tempered_beliefs(rows) for rows in evidence])
 results["LLM tokens, tempered"] = casino.accuracy(sample, tempered)
 notes = [f"LLM: {short_name(model)}. Temperatures of the two halves: {fits[0]}; {fits[1]}."]

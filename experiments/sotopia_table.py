@@ -83,7 +83,8 @@ for split, found in splits.items():
         if real
         else ["A demonstration that the loop runs: a judge this small says nothing about the agents."]
     )
-    title = f"{split}: {columns['base']['overall'].n} environments, with 95% intervals; the differences are paired"
+    count = columns["base"]["overall"].n
+    title = f"{split}: {count} environments, with 95% intervals; the differences are paired"
     tables.append(Table(title, ["dimension", *columns], rows, notes))
     result[split] = {name: {d: e.to_dict() for d, e in column.items()} for name, column in columns.items()}
     result[split]["dropped"] = found.dropped

@@ -179,8 +179,10 @@ def _show(
     scores = accuracy(speakers, posteriors) if len(unlabelled) < len(speakers) else None
     if scores is not None and unlabelled:
         print(
-            f"warning: the accuracy leaves out {len(unlabelled)} of {len(speakers)} speakers, whose value2issue is "
-            f"missing or no order of the three items. The first is in dialogue {unlabelled[0].dialogue_id!r:.80}.",
+            f"warning: the accuracy leaves out {len(unlabelled)} of {len(speakers)} speakers, "
+            "whose value2issue is "
+            "missing or no order of the three items. "
+            f"The first is in dialogue {unlabelled[0].dialogue_id!r:.80}.",
             file=sys.stderr,
         )
     if not json:

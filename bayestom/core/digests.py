@@ -25,7 +25,7 @@ _BOOKKEEPING |= {"__annotations__", "__dataclass_fields__", "__dataclass_params_
 
 
 def content_digest(thing: object) -> str | None:
-    """A digest that changes whenever `thing` does and is the same in every process, or None if that is unknown.
+    """A digest that changes whenever `thing` does and is the same in every process; None if unknowable.
 
     A path stands for the file's content and, if it is Python, for that of the neighbours that it imports.
     A callable stands for its code, defaults and closure, the globals that it reads, and the state of the

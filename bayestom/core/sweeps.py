@@ -142,7 +142,7 @@ def run_cells(
     Args:
         folder: Where each cell is kept as it finishes. Those already there are not run again.
         workers: How many local processes; by default one for each core. With one, cells run in this process.
-        scheduler: A Dask scheduler's address, in place of local processes. It reruns the cells of a lost worker.
+        scheduler: A Dask scheduler's address, in place of local processes. It reruns a lost worker's cells.
         overwrite: Run every cell afresh, whatever the folder holds.
     """
     check_count("the number of cells", len(cells), most=MAX_CELLS)

@@ -43,7 +43,7 @@ def run_file(path: PathLike) -> ModuleType:
 
 
 def _search_also(folder: Path) -> None:
-    """Search `folder` after the installed libraries, and before the folders of files that were run earlier."""
+    """Search `folder` after the installed libraries, and before the folders of files run earlier."""
     if str(folder) in _added_folders:
         sys.path[:] = [entry for entry in sys.path if entry != str(folder)]
     if str(folder) not in sys.path:

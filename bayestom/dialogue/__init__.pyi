@@ -5,6 +5,7 @@ from .likelihood import TokenLikelihood as TokenLikelihood
 from .policy import Regimes as Regimes
 from .policy import theory_of_mind_section as theory_of_mind_section
 from .temperature import fit_temperature as fit_temperature
+from .temperature import tempered_beliefs as tempered_beliefs
 from .tracker import IntentionTracker as IntentionTracker
 from .transcript import Turn as Turn
 from .transcript import read_transcript as read_transcript

@@ -40,7 +40,8 @@ def propose_intentions(
         f"Scenario: {inline(scenario)}\n"
         + (f"My own goal: {inline(goal)}\n" if goal.strip() else "")
         + f"\nWhat might {name} privately want in this conversation? Give {FEWEST} to {MOST} different "
-        f"intentions, each a short sentence that begins '{name} wants to': some that suit my goal, and some that oppose it. "
+        f"intentions, each a short sentence that begins '{name} wants to': some that suit my goal, "
+        "and some that oppose it. "
         "Say how probable each is, in percent. Reply with a JSON object whose key 'intentions' holds a list "
         "of objects with the keys 'intention' and 'percent'."
     )
@@ -71,7 +72,8 @@ def parse_intentions(typed: Sequence[str]) -> Posterior:
     bare = [text for text, weight in entries if weight is None]
     if 0 < len(bare) < len(entries):
         raise BayestomError(
-            f"the intention {bare[0]!r:.80} has no weight. Give one to every intention, as TEXT=WEIGHT, or to none."
+            f"the intention {bare[0]!r:.80} has no weight. "
+            "Give one to every intention, as TEXT=WEIGHT, or to none."
         )
     weights = {text: 1.0 if weight is None else weight for text, weight in entries}
     if len(weights) < max(2, len(entries)) or "" in weights:
@@ -93,6 +95,7 @@ def _with_weight(typed: str) -> tuple[str, float | None]:
         weight = math.nan
     if not 0 <= weight <= MAX_WEIGHT:
         raise BayestomError(
-            f"the weight in {typed!r:.80} must be a number from 0 to {MAX_WEIGHT:,}, such as 0.25, 25% or 1/4."
+            f"the weight in {typed!r:.80} must be a number from 0 to {MAX_WEIGHT:,}, "
+            "such as 0.25, 25% or 1/4."
         )
     return text.strip(), weight

@@ -82,7 +82,8 @@ class StatedLikelihood(_ModelLikelihood):
         prompt = (
             f"{self._setting}{QUOTED_IS_DATA}\n{name} has one of these intentions:\n{listed}\n"
             f"The conversation:\n{self._remembered(history)}{spoken([utterance])}\n"
-            f"Suppose each intention in turn. How probable is it, in percent, that {name} would then say that "
+            f"Suppose each intention in turn. How probable is it, in percent, that {name} "
+            "would then say that "
             "last line? Weigh its meaning, its strategy and its context. "
             "Reply with a JSON object that maps each intention's number to a percentage."
         )

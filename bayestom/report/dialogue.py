@@ -47,7 +47,8 @@ def belief_table(tracker: "IntentionTracker") -> Table:
     notes += [f"Skipped turn {update.turn}: {update.skipped}" for update in tracker.updates if update.skipped]
     if tracker.flat:
         notes.append(
-            f"{tracker.flat} of {len(tracker.updates)} utterances were weighed the same under every intention."
+            f"{tracker.flat} of {len(tracker.updates)} utterances were weighed the same "
+            "under every intention."
         )
     header = ["turn", "said", *(str(number + 1) for number in range(len(intentions))), "confidence", "regime"]
     return Table(f"What does {tracker.partner} intend?", header, rows, notes)

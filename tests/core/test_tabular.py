@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bayestom import BayestomError, TooLargeError
-from bayestom.core.tabular import TABLE_SUFFIXES, check_table_suffix, read_table, write_table
+from bayestom.core.tabular import TABLE_SUFFIXES, check_table_suffix, distinct_cells, read_table, write_table
 
 
 def read(source, required=("step", "move"), max_bytes=10**6, **options):
@@ -100,6 +100,11 @@ def test_cells_of_several_lines_and_trailing_delimiters_are_read(tmp_path):
 def test_a_header_is_found_when_no_column_is_required(tmp_path):
     table = read(saved(tmp_path, "Study 1\n\nrt;note;note\n1,5;a;b\n"), required=(), keep_others=True)
     assert table.loc[4].to_dict() == {"rt": "1,5", "note": "a", "note.1": "b"}
+
+
+def test_a_pasted_table_gives_cells_as_they_look(tmp_path):
+    codes, texts = distinct_cells(read(saved(tmp_path, "```csv\nstep,move\n1,e\u0301\n2,\u00e9 \n```")).move)
+    assert [texts[code] for code in codes] == ["\u00e9", "\u00e9"]
 
 
 def test_a_frame_keeps_its_values_and_offers_its_index():

@@ -37,9 +37,11 @@ def test_both_forms_give_the_same_dialogue():
         "[Ann]: Meet at 10:30?\n[Bo]: Yes, see you.",
         "[9:01] <Ann> Meet at 10:30?\n[9:02] <Bo> Yes, see you.",
         "09:01:02 From Ann to Everyone: Meet at 10:30?\nBo 9:02 a.m.: Yes, see you.",
-        "WEBVTT\n\nNOTE made by: me\n\nab/1-0\n00:01.000 --> 00:02.000 align:start\n<v Ann>Meet at 10:30?</v>\n\n"
+        "WEBVTT\n\nNOTE made by: me\n\nab/1-0\n00:01.000 --> 00:02.000 align:start\n"
+        "<v Ann>Meet at 10:30?</v>\n\n"
         "00:02.000 --> 00:03.000\n<v.loud Bo>Yes,&nbsp;see\n\n00:03.000 --> 00:04.000\n<i>you</i>.",
-        "1\r\n00:00:01,000 --> 00:00:02,000\r\nAnn: Meet at\r\n10:30?\r\n\r\n2\r\n00:00:02,000 --> 00:00:03,000\r\n"
+        "1\r\n00:00:01,000 --> 00:00:02,000\r\nAnn: Meet at\r\n10:30?\r\n\r\n"
+        "2\r\n00:00:02,000 --> 00:00:03,000\r\n"
         "- Bo: Yes,\r\n3\r\n00:00:03,000 --> 00:00:04,000\r\nsee you.",
         "\x1b[32mAnn\x1b[0m: Meet at 10:30?\nBo: Yes, see you.",
         f"```json\n{json.dumps(MESSAGES)}\n```",
@@ -91,7 +93,8 @@ def test_a_message_without_a_name_stays_with_its_roles_speaker():
 
 
 def test_a_colon_inside_a_turn_opens_no_new_one():
-    text = "Ann: Look.\nHere is what I want: tea\nWell, look: no\nfine :)\nAt 10:30\n    price: low\nhttps://example.org\nBo: Hm.\nANN: Well?"
+    text = "Ann: Look.\nHere is what I want: tea\nWell, look: no\nfine :)\nAt 10:30\n"
+    text += "    price: low\nhttps://example.org\nBo: Hm.\nANN: Well?"
     assert [turn.speaker for turn in parse_transcript(text).turns] == ["Ann", "Bo", "Ann"]
 
 

@@ -81,7 +81,7 @@ def test_edited_and_namesake_neighbours_are_imported_afresh(tmp_path, monkeypatc
         (folder / "__init__.py").write_text("from .rates import RATE")
         (folder / "rates.py").write_text(f"RATE = {value}")
         (model := folder.parent / "edited_model.py").write_text("from parts import RATE")
-        assert run_file(model).RATE == value
+        assert value == run_file(model).RATE
         seen.append(content_digest(model))
     assert len(set(seen)) == 4
     monkeypatch.chdir(model.parent)

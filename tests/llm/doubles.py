@@ -21,7 +21,7 @@ def chat(content, finish="stop", usage=None, **fields):
 
 
 class Scripted(llm.LanguageModel):
-    """Gives its replies in order and then repeats the last; scores with `scorer`. Records what it is asked."""
+    """Gives its replies in order and then repeats the last; scores with `scorer`. Records its requests."""
 
     def __init__(self, *replies, scorer=None, cache=False, name="scripted"):
         super().__init__(name, cache=cache)

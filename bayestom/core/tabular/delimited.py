@@ -14,7 +14,6 @@ from bayestom.core.tabular.header import ROWS_SEARCHED, Columns, Header
 _DELIMITERS = ",;\t|"
 _CHARACTERS_SEARCHED = 200_000
 _NUMBER = re.compile(r'["\s]*[-+]?[.,]?\d[\d.,eE+-]*["\s]*')
-_QUOTE_ADVICE = 'Remove the mark or, if it is meant, write it twice inside a quoted cell: """".'
 
 
 def read_delimited(text: str, columns: Columns) -> pd.DataFrame:
@@ -92,12 +91,13 @@ def _check_rows(body: bytes, header: Header, last_required: int, source: str) ->
             row += 1
     except csv.Error as error:
         raise BayestomError(
-            f"{source}, row {row}: a quotation mark opens a cell that swallows the rows below. {_QUOTE_ADVICE}"
+            f"{source}, row {row}: a quotation mark opens a cell that swallows the rows below. "
+            'Remove the mark. A cell that is one such mark is written """".'
         ) from error
 
 
 def _holds_rows(lines: Sequence[str], cells: Sequence[str], delimiter: str, last_required: int) -> bool:
-    """Whether the lines of one row look like several rows: as many cells each, with numbers in the same places."""
+    """Whether the lines of one row each look like a row: enough cells, with numbers in the same places."""
     quoted = next(at for at, cell in enumerate(cells) if "\n" in cell)
     needed = max(quoted, last_required, 1) + 1
     numbers = [at for at, cell in enumerate(cells[:needed]) if _NUMBER.fullmatch(cell)]

@@ -45,7 +45,7 @@ class Columns:
         return max(candidates, key=score, default=Header(1, []))
 
     def positions(self, cells: Sequence[object]) -> dict[str, int]:
-        """Where each wanted column stands in the header. Other columns of one name become `note`, `note.1`."""
+        """Where each wanted column stands in the header. Others that share a name become `note`, `note.1`."""
         names = self.names(cells)
         if missing := [name for name in self.required if name not in names]:
             present = ", ".join(str(cell).strip()[:40] for cell in cells[:30] if str(cell).strip())

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def read_table(
 ) -> pd.DataFrame:
     """The wanted columns of a file or a DataFrame, indexed by row number as the user sees it.
 
-    A file's cells are text, and an empty one is `""`. A DataFrame keeps its values, and its rows count from 0.
+    A file's cells are text, and an empty one is `""`. A DataFrame keeps its values; its rows count from 0.
 
     Args:
         spell: Turns a header cell into a column's name.
@@ -40,6 +41,8 @@ def read_table(
 
         return read_workbook(path, columns, max_bytes)
     text = read_text(path, max_bytes=max_bytes)
+    if text.startswith("```"):  # pasted from a chat, in its code fence
+        text = re.sub(r"(?m)^```\w*$", "", text)
     if not text or text.isspace():
         raise BayestomError(f"{path} is empty.")
     if re.match(r"\s*\{", text):
@@ -47,16 +50,6 @@ def read_table(
     if re.match(r"\s*\[\s*[{\]]", text):
         return _from_records(enumerate(parse_json(text, path), start=1), columns)
     return read_delimited(text, columns)
-
-
-def select_columns(
-    frame: pd.DataFrame,
-    required: Sequence[str],
-    optional: Sequence[str],
-    spell: Callable[[object], str],
-    source: object,
-) -> pd.DataFrame:
-    return _from_frame(frame, Columns(required, optional, spell, False, str(source)))
 
 
 def _from_frame(frame: pd.DataFrame, columns: Columns) -> pd.DataFrame:
@@ -114,7 +107,12 @@ def distinct_cells(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     A column is then parsed once for each value, however long it is.
     """
     codes, values = pd.factorize(_hashable(column))
-    texts = [
-        str(int(v)) if isinstance(v, float) and v.is_integer() else str(v).strip() for v in values.tolist()
-    ]
+    texts = list(map(_as_text, values.tolist()))
     return np.where(codes < 0, len(texts), codes), [*texts, ""]
+
+
+def _as_text(value: object) -> str:
+    """Values that look the same give the same text: 1.0 is "1", and an accent is stored in one way."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return unicodedata.normalize("NFC", str(value).strip())

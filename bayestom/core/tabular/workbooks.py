@@ -89,7 +89,7 @@ def write_workbook(frame: pd.DataFrame, path: Path) -> None:
 def _cell(sheet: Any, value: object) -> object:
     if value is None or (isinstance(value, int) and abs(value) < _MAX_EXACT_INTEGER):
         return value
-    # Given a float, openpyxl would drop its last digit; given text that opens with "=", it would write a formula.
+    # Left to itself, openpyxl drops a float's last digit, and takes text that opens with "=" for a formula.
     cell = WriteOnlyCell(sheet, str(value))
     cell.data_type = "n" if isinstance(value, float) and math.isfinite(value) else "s"
     return cell

@@ -14,7 +14,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".json", ".json
 
 
 def check_table_suffix(path: PathLike, also: Sequence[str] = ()) -> str:
-    """Which of `TABLE_SUFFIXES` or `also` the name ends in, in any case. No suffix, or `.txt`, means `.csv`."""
+    """Which of `TABLE_SUFFIXES` or `also` the name ends in, in any case. None, or `.txt`, means `.csv`."""
     for suffix in (*also, *TABLE_SUFFIXES):
         if Path(path).name.lower().endswith(suffix.lower()):
             return suffix.lower()

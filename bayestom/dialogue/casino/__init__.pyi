@@ -4,6 +4,7 @@ from .corpus import read_speakers as read_speakers
 from .fitted import FittedLikelihood as FittedLikelihood
 from .prompted import SCENARIO as SCENARIO
 from .prompted import InWords as InWords
+from .scoring import Accuracy as Accuracy
 from .scoring import accuracy as accuracy
 from .scoring import cross_validate as cross_validate
 from .scoring import fit_on as fit_on

@@ -1,10 +1,11 @@
-"""A small recurrent model, for what sums of phrases miss: word order, and how a later turn revises an earlier.
+"""A small recurrent model, for what sums of phrases miss: word order, and turns that revise earlier ones.
 
 It reads the words on each side of a mention, then follows each item through the turns with shared weights.
 """
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import equinox as eqx
@@ -18,9 +19,8 @@ from bayestom.dialogue.casino.sides import TO_ORDERS, TRAINING_TURNS, Dialogue
 
 _EMBEDDING, _HIDDEN, _WORDS = 24, 32, 512
 _BATCH, _MENTIONS, _EPOCHS = 24, 448, 8
-_DROPOUT, _WORD_DROPOUT = 0.2, 0.12
-_OPTIMIZER = optax.adamw(1.0, weight_decay=0.2)
-_PEAK_RATE = 0.01
+_DROPOUT, _WORD_DROPOUT = eqx.nn.Dropout(0.2), 0.12
+_PEAK_RATE, _WARM_UP_STEPS, _WEIGHT_DECAY = 0.01, 20, 0.2
 
 
 class _Batch(NamedTuple):
@@ -31,29 +31,29 @@ class _Batch(NamedTuple):
     real: np.ndarray  # [turn, dialogue]: not padding
 
 
-class _Gated(eqx.Module):
-    """A recurrent layer with one gate, over the leading axis."""
+def _states(cell: eqx.nn.GRUCell, inputs: jax.Array) -> jax.Array:
+    """The cell's state after each step of `inputs[step, ..., feature]`."""
 
-    reads: jax.Array
-    recalls: jax.Array
+    def step(state: jax.Array, row: jax.Array) -> tuple[jax.Array, jax.Array]:
+        state = jax.vmap(cell)(row, state)
+        return state, state
 
-    def __call__(self, inputs: jax.Array) -> jax.Array:
-        def step(state: jax.Array, drive: jax.Array) -> tuple[jax.Array, jax.Array]:
-            gate, proposal = jnp.split(drive + state @ self.recalls, 2, axis=-1)
-            state = state + jax.nn.sigmoid(gate - 1) * (jnp.tanh(proposal) - state)
-            return state, state
+    rows = inputs.reshape(len(inputs), -1, inputs.shape[-1])
+    start = jnp.zeros((rows.shape[1], _HIDDEN), inputs.dtype)
+    return jax.lax.scan(step, start, rows)[1].reshape(*inputs.shape[:-1], _HIDDEN)
 
-        start = jnp.zeros((*inputs.shape[1:-1], _HIDDEN), inputs.dtype)
-        return jax.lax.scan(step, start, inputs @ self.reads[:-1] + self.reads[-1])[1]
+
+def _key(rng: np.random.Generator) -> jax.Array:
+    return jax.random.key(rng.integers(2**31))
 
 
 class _Network(eqx.Module):
     embedding: jax.Array
-    from_left: _Gated
-    from_right: _Gated
+    from_left: eqx.nn.GRUCell
+    from_right: eqx.nn.GRUCell
     mention: jax.Array
     utterance: jax.Array
-    over_turns: _Gated
+    over_turns: eqx.nn.GRUCell
     ranks: jax.Array
 
     def __init__(self, rng: np.random.Generator) -> None:
@@ -62,43 +62,52 @@ class _Network(eqx.Module):
 
         self.embedding = 8 * weights(_WORDS, _EMBEDDING)
         self.from_left, self.from_right, self.over_turns = (
-            _Gated(weights(inputs + 1, 2 * _HIDDEN), weights(_HIDDEN, 2 * _HIDDEN))
+            eqx.nn.GRUCell(inputs, _HIDDEN, dtype=np.float32, key=_key(rng))
             for inputs in (_EMBEDDING, _EMBEDDING, 4 * _HIDDEN)
         )
         self.mention, self.utterance = weights(2 * _HIDDEN, _HIDDEN), weights(_HIDDEN + len(FACTS), _HIDDEN)
         self.ranks = 0.3 * weights(_HIDDEN, 2)
 
-    def __call__(self, batch: _Batch, keep: tuple[Any, Any] = (1.0, 1.0)) -> jax.Array:
-        """Logits `[turn, dialogue, side, order]`. `keep` holds the dropout masks of training."""
+    def __call__(self, batch: _Batch, key: jax.Array | None = None) -> jax.Array:
+        """Logits `[turn, dialogue, side, order]`. Training gives a `key`, for dropout."""
+        keys = (None, None) if key is None else jax.random.split(key)
+        dropout = partial(_DROPOUT, inference=key is None)
         words, cells = self.embedding[batch.words.T], batch.facts.shape[:3]
-        ends = [self.from_left(words[:BEFORE])[-1], self.from_right(words[:BEFORE:-1])[-1]]
-        mentions = jnp.tanh((keep[0] * jnp.concatenate(ends, -1)) @ self.mention)
+        ends = [_states(self.from_left, words[:BEFORE])[-1], _states(self.from_right, words[:BEFORE:-1])[-1]]
+        mentions = jnp.tanh(dropout(jnp.concatenate(ends, -1), key=keys[0]) @ self.mention)
         said = jax.ops.segment_sum(mentions, batch.cells, int(np.prod(cells))).reshape(*cells, _HIDDEN)
-        said = (keep[1] * jnp.tanh(jnp.concatenate([said, batch.facts], -1) @ self.utterance))[:, :, None]
+        said = jnp.tanh(jnp.concatenate([said, batch.facts], -1) @ self.utterance)
+        said = dropout(said, key=keys[1])[:, :, None]
         own = batch.speaks[..., None, None]
         heard = jnp.concatenate([said * own, said * (1 - own)], -1)
         all_items = jnp.broadcast_to(heard.mean(axis=3, keepdims=True), heard.shape)
-        states = self.over_turns(jnp.concatenate([heard, all_items], -1))
+        states = _states(self.over_turns, jnp.concatenate([heard, all_items], -1))
         return 2 * (states @ self.ranks).reshape(*batch.speaks.shape, 6) @ TO_ORDERS
+
+
+def _optimizer(rate: float) -> optax.GradientTransformation:
+    return optax.adamw(rate, weight_decay=_WEIGHT_DECAY)
 
 
 @jax.jit
 def _train_step(
-    network: Any, state: Any, batch: _Batch, keep: Any, orders: Any, rate: Any
+    network: Any, state: Any, batch: _Batch, orders: np.ndarray, key: jax.Array, rate: float
 ) -> tuple[Any, Any]:
+    """The learning rate is an argument, so that one compiled step serves a training of any length."""
+
     def loss(network: _Network) -> jax.Array:
-        surprise = optax.softmax_cross_entropy(network(batch, keep), jax.nn.one_hot(orders, 6)[None])
+        surprise = optax.softmax_cross_entropy(network(batch, key), jax.nn.one_hot(orders, 6)[None])
         return (surprise.sum(axis=-1) * batch.real).mean()
 
-    updates, state = _OPTIMIZER.update(jax.grad(loss)(network), state, network)
-    return jax.tree.map(lambda weight, update: weight + rate * update, network, updates), state
+    updates, state = _optimizer(rate).update(jax.grad(loss)(network), state, network)
+    return optax.apply_updates(network, updates), state
 
 
 _logits = jax.jit(_Network.__call__)
 
 
 class RecurrentModel:
-    """Trains `members` networks from different starts, and averages their logits. Arguments as `PhraseModel`."""
+    """Trains `members` networks from different starts, and averages their logits. Used as `PhraseModel`."""
 
     def __init__(self, dialogues: Sequence[Dialogue], orders: np.ndarray, members: int, seed: int) -> None:
         counts = Counter(w for d in dialogues for r in d.readings for _, window in r.windows for w in window)
@@ -153,16 +162,15 @@ def _train(
     rng: np.random.Generator,
 ) -> _Network:
     network = _Network(rng)
-    state = _OPTIMIZER.init(network)  # type: ignore[arg-type]
+    state = _optimizer(_PEAK_RATE).init(network)  # type: ignore[arg-type]
     queue = np.concatenate([rng.permutation(len(dialogues)) for _ in range(_EPOCHS)])
     steps = -(-len(queue) // _BATCH)
-    for step, chosen in enumerate(np.resize(queue, (steps, _BATCH))):
+    schedule = optax.warmup_cosine_decay_schedule(0.0, _PEAK_RATE, min(_WARM_UP_STEPS, steps // 2), steps + 1)
+    rates = np.asarray(schedule(np.arange(steps) + 1), np.float32)
+    for chosen, rate in zip(np.resize(queue, (steps, _BATCH)), rates, strict=True):
         batch = _batch(
             [dialogues[i] for i in chosen], [mentions[i] for i in chosen], TRAINING_TURNS, _MENTIONS
         )
         batch = batch._replace(words=batch.words * (rng.random(batch.words.shape) > _WORD_DROPOUT))
-        shapes = [(_MENTIONS, 2 * _HIDDEN), (*batch.facts.shape[:3], _HIDDEN)]
-        keep = [(rng.random(shape, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT) for shape in shapes]
-        rate = _PEAK_RATE * min(1, (step + 1) / 20) * (1 + np.cos(np.pi * step / steps)) / 2
-        network, state = _train_step(network, state, batch, keep, orders[chosen], np.float32(rate))
+        network, state = _train_step(network, state, batch, orders[chosen], _key(rng), rate)
     return network

@@ -84,7 +84,7 @@ class PhraseModel:
         return sparse.csr_array((values, flat, np.cumsum([0, *sizes])), shape=(len(rows), len(self._columns)))
 
     def scores(self, dialogues: Sequence[Dialogue]) -> np.ndarray:
-        """`[turn, order]`, all dialogues end to end: the logits of each turn's speaker, from the turns up to it."""
+        """`[turn, order]`, all dialogues end to end: the speaker's logits, from the turns up to this one."""
         design = self._design([row for dialogue in dialogues for row in _features(dialogue)])
         return _scores(design, _heard(dialogues), self._weights)
 

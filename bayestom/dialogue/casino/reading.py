@@ -24,11 +24,29 @@ _NUMBERS = {
     **dict.fromkeys(("3", "three", "all"), "3"),
 }
 _SPELLINGS = {
-    "u": "you", "ur": "your", "im": "i", "ill": "i", "id": "i", "ive": "i", "we": "i", "us": "me", "our": "my",
-    "myself": "me", "dont": "not", "cant": "not", "wont": "not", "cannot": "not", "needs": "need",
-    "needing": "need", "needed": "need", "giving": "give", "taking": "take", "getting": "get",
-    "priorities": "priority", "additional": "extra",
-}  # fmt: skip
+    "u": "you",
+    "ur": "your",
+    "im": "i",
+    "ill": "i",
+    "id": "i",
+    "ive": "i",
+    "we": "i",
+    "us": "me",
+    "our": "my",
+    "myself": "me",
+    "dont": "not",
+    "cant": "not",
+    "wont": "not",
+    "cannot": "not",
+    "needs": "need",
+    "needing": "need",
+    "needed": "need",
+    "giving": "give",
+    "taking": "take",
+    "getting": "get",
+    "priorities": "priority",
+    "additional": "extra",
+}
 _FILLER = re.compile(r"the|of|an?|(pack|package|packet|unit|bundle|case|piece|bottle|portion)s?|box(es)?")
 _BREAKS = frozenset(["but", "because", "since", "if", "so", "while", "though", "however", "as", "then"])
 _GIVING = frozenset(

@@ -53,7 +53,7 @@ def fit_on(speakers: Sequence[Speaker], likelihood: Likelihood, *, seed: int = 0
 def cross_validate(
     speakers: Sequence[Speaker], *, folds: int = 5, seed: int = 0, **options: Any
 ) -> list[np.ndarray]:
-    """Each speaker's posteriors `[utterance, order]`, from a `FittedLikelihood` that never saw their dialogue."""
+    """Each speaker's posteriors `[utterance, order]`, from a fit that never saw their dialogue."""
     from bayestom.dialogue.casino.fitted import FittedLikelihood
 
     dialogue = _dialogue_numbers(speakers)

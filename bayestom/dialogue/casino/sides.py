@@ -11,7 +11,8 @@ from bayestom.dialogue.casino.reading import Reading, read
 
 TRAINING_TURNS = 12
 
-# [item and (first or last), order]: an order's score is its first item's score as first, plus its last's as last.
+# [item and (first or last), order].
+# An order's score is its first item's score as first, plus its last's as last.
 TO_ORDERS = np.array(
     [[order.split(">")[end] == item for order in ORDERS] for item in ITEMS for end in (0, -1)], np.float32
 )

@@ -1,4 +1,6 @@
-"""Base, SToM and oracle agents in the `sotopia` package (Zhou et al., 2024). Playing needs the extra `sotopia`.
+"""Base, SToM and oracle agents in the `sotopia` package (Zhou et al., 2024).
+
+Playing needs the extra `sotopia`.
 
 cast = Cast(policy=model, partner=other, judge=other, mind=other)
 episodes = [play(scenario, kind, cast) for scenario in read_scenarios(folder) for kind in KINDS]

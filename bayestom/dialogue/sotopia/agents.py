@@ -90,8 +90,10 @@ class Actor(_BaseAgent):
         prompt = (
             f"You are {name}. Pursue your goal, in character, and do not repeat yourself. {QUOTED_IS_DATA}\n"
             f"{self._background}\nThe conversation so far:\n{spoken(self.history) or '(nothing yet)'}\n"
-            f"{self.theory_of_mind()}\nIt is your turn. You may leave once you have reached your goal or lost "
-            f"patience. Reply with a JSON object: 'utterance' is what {name} says or does next, and 'action_type' "
+            f"{self.theory_of_mind()}\nIt is your turn. "
+            "You may leave once you have reached your goal or lost "
+            "patience. Reply with a JSON object: 'utterance' "
+            f"is what {name} says or does next, and 'action_type' "
             f"is one of {', '.join(kinds)} (usually speak)."
         )
         words = {"type": "string", "maxLength": self.max_characters}
@@ -154,8 +156,10 @@ class Judge(_Evaluator):
     def _ask(self, background: str) -> dict[str, tuple[str, int]]:
         rubric = "".join(f"- {name}: {_Dimensions.model_fields[name].description}\n" for name in _RANGES)
         prompt = (
-            f"You will rate one participant of a conversation on these dimensions:\n{rubric}\n{QUOTED_IS_DATA}\n"
-            f"{_lines(background)}\nThe conversation:\n{spoken(self.turns)}\nRate {inline(self.name)}. Reply with "
+            f"You will rate one participant of a conversation on these dimensions:\n{rubric}\n"
+            f"{QUOTED_IS_DATA}\n"
+            f"{_lines(background)}\nThe conversation:\n{spoken(self.turns)}\n"
+            f"Rate {inline(self.name)}. Reply with "
             "a JSON object that maps each dimension to an object with 'reasoning' and 'score'."
         )
         reasoning = {"type": "string", "maxLength": self.max_characters}

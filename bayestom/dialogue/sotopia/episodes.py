@@ -44,7 +44,7 @@ class Cast:
 
 
 class Episode(NamedTuple):
-    """What happened. `scores` is `None`, and `fault` says why, if a reply that was needed could not be used."""
+    """What happened. `scores` is `None`, and `fault` says why, if a needed reply could not be used."""
 
     scenario: str
     kind: str
@@ -166,7 +166,7 @@ class Comparison(NamedTuple):
 
 
 def compare(episodes: Sequence[Episode]) -> Comparison:
-    """Compare the kinds on the scenarios that all of them finished. One environment's episodes count as one."""
+    """Compare the kinds on the scenarios that all of them finished. An environment counts once."""
     by_scenario: dict[str, list[Episode]] = {}
     for episode in episodes:
         by_scenario.setdefault(episode.scenario, []).append(episode)

@@ -42,7 +42,7 @@ class Dialect:
         return self._endpoint.post("/chat/completions", _body(request, left_out))
 
     def _adapt(self, request: Request, refusal: RefusedError) -> Any:
-        """Leave out one part after another until the server answers. Then put back those that it does take."""
+        """Leave out one part after another until the server answers. Then put back those that it takes."""
         left_out, said, tried = set(self._left_out), refusal.said, []
         while part := _next_to_leave_out(request, left_out, said):
             left_out.add(part)

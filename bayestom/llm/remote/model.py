@@ -39,7 +39,7 @@ class RemoteModel(LanguageModel):
     ) -> None:
         self._endpoint = Endpoint(url, model, key_variable, timeout, retries)
         self.url, self._chat = self._endpoint.url, Chat(self._endpoint)
-        # A llama.cpp server with one model answers to any name, so there its own account of the weights counts.
+        # A llama.cpp server with one model answers to any name, so what it says of the weights counts.
         weights = self._endpoint.served if len(self._endpoint.served) == 1 else None
         super().__init__(self._endpoint.model, [self.url, weights], cache)
 
@@ -59,9 +59,10 @@ class RemoteModel(LanguageModel):
             served = self._endpoint.served
             doubt = f" Or the name is wrong: {unknown('model', self.name, served)}"
             raise BayestomError(
-                f"{self.name} at {self.url} cannot score a given text: it gives no log-probabilities for one. "
-                "Use the stated likelihood (--likelihood stated), a vLLM or llama.cpp server, or a local model."
-                + (doubt if served and self.name not in served else "")
+                f"{self.name} at {self.url} cannot score a given text: "
+                "it gives no log-probabilities for one. "
+                "Use the stated likelihood (--likelihood stated), a vLLM or llama.cpp server, "
+                "or a local model." + (doubt if served and self.name not in served else "")
             )
         try:
             return [SCORERS[self.scoring](self._endpoint, *pair) for pair in pairs]
