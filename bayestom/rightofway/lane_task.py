@@ -108,7 +108,10 @@ class Lane(Task):
 
     @property
     def true_viewpoint(self) -> LaneViewpoint:
-        return _shared_viewpoint(self.suite, self.simulator.tables, self.suite.rules, self.objective, 0.0)
+        """Where the partner is random it has the agents' usual lapse, which changes nothing and shares their tables."""
+        tables = self.simulator.tables
+        lapse = 0.0 if tables.deterministic else DEFAULT_LAPSE
+        return _shared_viewpoint(self.suite, tables, self.suite.rules, self.objective, lapse)
 
     @property
     def agents_are_right(self) -> bool:

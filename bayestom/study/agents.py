@@ -94,6 +94,19 @@ class Planner(Agent):
         return reply | {"surprise": self.viewpoint.surprise(belief)} if self.learns else reply
 
 
+class Reactive(Planner):
+    """Without a horizon its policy may choose at random, so each episode gets draws of its own."""
+
+    thread_safe = False
+
+    def __init__(self, viewpoint: Viewpoint, planner: Any, method: str, *, seed: int = 0) -> None:
+        super().__init__(viewpoint, planner, method, seed=seed, learns=False)
+        self._rng = np.random.default_rng(seed)
+
+    def _seed_for(self, observation: np.ndarray, step: int) -> int:
+        return int(self._rng.integers(2**62))
+
+
 class Oracle(Planner):
     """Plans from the true hidden state, which the harness hands it."""
 
@@ -193,7 +206,6 @@ def policy(
         return _prior_only(viewpoint, simulations, seed)
     if name in ("pomcp", "pomcp-fast"):
         return _pomcp(name, viewpoint, simulations, particles, seed)
-    planner, method, _ = (
-        references.bayes(viewpoint, seconds) if name == "bayes" else references.reactive(viewpoint)
-    )
-    return Planner(viewpoint, planner, method, seed=seed, learns=name == "bayes")
+    if name == "reactive":
+        return Reactive(viewpoint, *references.reactive(viewpoint)[:2], seed=seed)
+    return Planner(viewpoint, *references.bayes(viewpoint, seconds)[:2], seed=seed)

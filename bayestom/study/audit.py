@@ -50,12 +50,12 @@ def audit(task: Task, runs: Mapping[str, Sequence[Episodes]], seconds: float | N
     if viewpoint is None:
         return None
     solved = {name: viewpoint.solved.get(name) for name in RIVALS if name in runs}
-    values = {name: reference.bounds() for name, reference in solved.items() if reference is not None}
+    values = {name: reference.bounds for name, reference in solved.items() if reference is not None}
     if not values:
         return None
     rival = max(values, key=values.__getitem__)
-    values["bayes"] = references.bayes(viewpoint, seconds).bounds()
+    values["bayes"] = references.bayes(viewpoint, seconds).bounds
     truth = task.true_viewpoint
     if "oracle" in runs and "oracle" in truth.solved and task.agents_are_right:
-        values["oracle"] = truth.solved["oracle"].bounds()
+        values["oracle"] = truth.solved["oracle"].bounds
     return Audit(values, rival, paired_difference(runs["bayes"], runs[rival]))

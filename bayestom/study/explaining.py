@@ -50,9 +50,9 @@ def _judges(task: Task, simulations: int | None, seconds: float | None) -> tuple
     """The planners of the oracle and of the Bayesian reference, and the method of the second."""
     viewpoint = task.true_viewpoint
     try:
-        bayes = references.bayes(viewpoint, seconds)
-        bayes.bounds()
-        return references.oracle(viewpoint).planner, bayes.planner, bayes.method
+        oracle = references.oracle(viewpoint)
+        bayes = references.bayes(viewpoint, seconds, judging=True)
+        return oracle.planner, bayes.planner, bayes.method
     except TooLargeError:
         stand_in = search(viewpoint, simulations)
         return stand_in, stand_in, f"pomcp-fast ({stand_in.simulations:,} simulations)"
@@ -73,7 +73,9 @@ def _explain_policy(
     unit = simulator.scenarios if in_rounds else 1
     played = play(agent, simulator, draws, name)
     oracle, bayes, method = _judges(task, *effort)
-    needed = unit if in_rounds and method == "exact" else count  # an exact planner plays every round alike
+    needed = (
+        unit if in_rounds and method == references.EXACT else count
+    )  # an exact planner plays every round alike
 
     def yardstick(kind: type[Planner], planner: Any, called: str) -> Episodes:
         some = Draws(*(field[:needed] for field in draws))
@@ -104,7 +106,10 @@ def _explain_log(
         told = play(Oracle(viewpoint, oracle, method, seed=seed), simulator, draws, "oracle")
         values = told.scores.mean(), reference.scores.mean()
     else:
-        values = references.oracle(viewpoint).bounds()[0], references.bayes(viewpoint, effort[1]).bounds()[0]
+        values = (
+            references.oracle(viewpoint).bounds[0],
+            references.bayes(viewpoint, effort[1], judging=True).bounds[0],
+        )
     scores = {
         who: np.full(len(log), value) for who, value in zip(("oracle", "reference"), values, strict=True)
     }

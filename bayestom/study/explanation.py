@@ -14,12 +14,12 @@ from bayestom.core.stats import (
     kl_divergences,
     mean_interval,
 )
+from bayestom.study.references import EXACT
 from bayestom.study.regret import SAME, Losses, without_noise
 from bayestom.task.episodes import Episodes
 from bayestom.task.task import Task
 
 FORMAT, VERSION = "bayestom-explanation", 1
-EXACT = "exact"
 PARTS = ("gap", "unknowable", "inference", "control", "regret", "remainder")
 
 

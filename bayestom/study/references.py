@@ -8,17 +8,23 @@ import numpy as np
 
 from bayestom import planning
 from bayestom.core.errors import TooLargeError
-from bayestom.task.viewpoint import Viewpoint
+from bayestom.planning import solver, yardsticks
+from bayestom.task.viewpoint import AnyBelief, Viewpoint
+
+EXACT = "exact"
+EFFORT = 5.0  # the solver's default work, in units of about a second of one core
+GAP = 1e-4  # it stops sooner if its bounds come this close, in the task's scale
+_DOUBT = 1e-4  # the share that a judge's start spreads over all hypotheses
 
 _lock = threading.RLock()
 
 
 class Reference(NamedTuple):
-    """A planner, a few words on its method, and bounds on what the best of its kind returns from the start."""
+    """A planner, a few words on its method, and bounds on the best expected return of its kind."""
 
     planner: Any
     method: str
-    bounds: Callable[[], tuple[float, float]]
+    bounds: tuple[float, float]
 
 
 def _once(viewpoint: Viewpoint, name: Any, build: Callable[[], Reference]) -> Reference:
@@ -28,29 +34,70 @@ def _once(viewpoint: Viewpoint, name: Any, build: Callable[[], Reference]) -> Re
         return viewpoint.solved[name]
 
 
-def _exact(viewpoint: Viewpoint) -> Reference:
-    if not viewpoint.deterministic:
-        raise TooLargeError("the model is too random to solve exactly.")
+def _exact(starts: list[tuple[AnyBelief, float]]) -> Reference:
+    """Exact search, which is run now so that it refuses before any play."""
     planner = planning.ExactPlanner()
-
-    def bounds() -> tuple[float, float]:
-        value = sum(weight * np.nanmax(planner.plan(start).values) for start, weight in viewpoint.starts())
-        return value, value
-
-    return Reference(planner, "exact", bounds)
+    value = float(sum(weight * np.nanmax(planner.plan(start).values) for start, weight in starts))
+    return Reference(planner, EXACT, (value, value))
 
 
-def bayes(viewpoint: Viewpoint, seconds: float | None) -> Reference:
-    return _once(viewpoint, ("bayes", seconds), lambda: _exact(viewpoint))
+def _solved(viewpoint: Viewpoint, starts: list[tuple[AnyBelief, float]], seconds: float | None) -> Reference:
+    beliefs, weights = zip(*starts, strict=True)
+    effort = EFFORT if seconds is None else None
+    found = solver.solve(beliefs, weights=weights, seconds=seconds, effort=effort, gap=GAP * viewpoint.scale)
+    return Reference(found, f"solver, within {found.gap:.2g} of the optimum", (found.lower, found.upper))
+
+
+def _with_doubt(viewpoint: Viewpoint, start: AnyBelief) -> AnyBelief:
+    probs = viewpoint.hypotheses(start)
+    if probs.min(initial=1) > _DOUBT / 100:
+        return start
+    return viewpoint.with_hypotheses(start, (1 - _DOUBT) * probs + _DOUBT / len(probs))
+
+
+def bayes(viewpoint: Viewpoint, seconds: float | None, *, judging: bool = False) -> Reference:
+    """The optimal policy: by exact search where the partner is deterministic, and else by the solver.
+
+    Each method stands in where the other refuses. A solution for `judging` also covers hypotheses that the start
+    rules out, since the agent that is judged may believe in them.
+    """
+
+    def by_search() -> Reference:
+        return _once(viewpoint, EXACT, lambda: _exact(viewpoint.starts()))
+
+    def by_solver() -> Reference:
+        starts = viewpoint.starts()
+        widened = [(_with_doubt(viewpoint, start) if judging else start, weight) for start, weight in starts]
+        differs = any(new is not old for (new, _), (old, _) in zip(widened, starts, strict=True))
+        return _once(viewpoint, ("solver", seconds, differs), lambda: _solved(viewpoint, widened, seconds))
+
+    first, second = (by_search, by_solver) if viewpoint.deterministic else (by_solver, by_search)
+    try:
+        return first()
+    except TooLargeError:
+        return second()
+
+
+def _yardstick(viewpoint: Viewpoint, name: str, make: Callable[..., Any], method: str) -> Reference:
+    def build() -> Reference:
+        beliefs, weights = zip(*viewpoint.starts(), strict=True)
+        planner = make(beliefs, weights=weights)
+        return Reference(planner, method, (planner.value, planner.value))
+
+    return _once(viewpoint, name, build)
 
 
 def oracle(viewpoint: Viewpoint) -> Reference:
-    return _exact(viewpoint)
+    return _yardstick(viewpoint, "oracle", yardsticks.oracle, EXACT)
 
 
 def prior_only(viewpoint: Viewpoint) -> Reference:
-    raise TooLargeError("it needs the solver.")
+    return _yardstick(
+        viewpoint, "prior-only", yardsticks.prior_only, "plans on its prior, which it never updates"
+    )
 
 
 def reactive(viewpoint: Viewpoint) -> Reference:
-    raise TooLargeError("it needs the solver.")
+    return _yardstick(
+        viewpoint, "reactive", yardsticks.reactive, "the best policy without memory that we found"
+    )
