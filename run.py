@@ -21,7 +21,10 @@ def set_up(extras: str) -> None:
     digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == digest:
         return
-    print(f"Setting up {VENV}. This takes a minute or two, once.", file=sys.stderr)
+    print(
+        f"Setting up {VENV}. This takes a few minutes, once; pip shows each package as it comes.",
+        file=sys.stderr,
+    )
     has_pip = (
         PYTHON.exists()
         and not subprocess.run([PYTHON, "-m", "pip", "--version"], capture_output=True).returncode
@@ -31,9 +34,12 @@ def set_up(extras: str) -> None:
             "Could not make a virtual environment. On Debian or Ubuntu, install the package python3-venv."
         )
     if subprocess.call(
-        [PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}"], cwd=ROOT, stdout=sys.stderr
+        [PYTHON, "-m", "pip", "install", "--editable", f".{extras}"], cwd=ROOT, stdout=sys.stderr
     ):
-        sys.exit("The installation failed; pip's messages are above.")
+        sys.exit(
+            "The installation failed; pip's messages are above. Except on Linux x86-64 with Python 3.11 or 3.12, "
+            "pomdp-py must be built, which needs a C compiler."
+        )
     stamp.write_text(digest)
 
 

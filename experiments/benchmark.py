@@ -1,9 +1,8 @@
-"""The six agents on `published` as means of five seeds, and the exact agents under other priors, objectives and suites."""
+"""The agents on `published` over five seeds, and the exact ones under other priors, objectives and suites."""
 
 from common import Experiment
 
-from bayestom.report.benchmark import benchmark_table, draw_episode, draw_scores
-from bayestom.report.tables import Table
+from bayestom.report import Table, benchmark_table, draw_episode, draw_scores
 from bayestom.rightofway import bench
 
 experiment = Experiment(__file__, __doc__)
@@ -31,7 +30,7 @@ for label, result in variants.items():
         ]
     )
 
-draw_scores(main, experiment.figure())
+draw_scores(main, experiment.figure(), benchmark_table(main).title)
 draw_episode(main.runs["bayes"][0], 4, "bayes", experiment.figure("episode"))
 experiment.record(
     {

@@ -10,13 +10,16 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NoReturn
 
-from bayestom import BayestomError
-from bayestom.core.files import to_json, write_json, write_text
-from bayestom.core.progress import show_progress
-from bayestom.report.tables import Table
+from bayestom import BayestomError, datasets
+from bayestom.core import show_progress, to_json, write_json, write_text
+from bayestom.report import Table
 
 ROOT = Path(__file__).resolve().parent.parent
 LEFT_OUT = 3  # the exit status of an experiment that lacks its data or model
+if (
+    BESIDE := ROOT.parent / "shared" / "data"
+).is_dir():  # data beside the checkout serves if no other is named
+    os.environ.setdefault("BAYESTOM_DATA", str(BESIDE))
 _PACKAGES = (
     "bayestom",
     "numpy",
@@ -38,11 +41,11 @@ def leave_out(reason: str) -> NoReturn:
 
 
 def data_path(relative: str) -> Path:
-    """A public data set under `BAYESTOM_DATA`; without it, the experiment is left out."""
-    path = Path(os.environ.get("BAYESTOM_DATA", ROOT.parent / "shared" / "data")) / relative
-    if not path.exists():
-        leave_out(f"no {relative} under BAYESTOM_DATA; docs/data.md says where it is published")
-    return path
+    """A file of the public data; without it, the experiment is left out."""
+    try:
+        return datasets.find(relative)
+    except datasets.MissingDataError as error:
+        leave_out(str(error))
 
 
 def _versions() -> dict[str, str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from common import Experiment
 
-from bayestom.report.tables import Table
+from bayestom.report import Table
 
 PARTS = sorted(path.stem for path in (Path(__file__).parent / "benchmarks").glob("[!_]*.py"))
 

@@ -7,11 +7,17 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from bayestom import datasets
+
 ROOT = Path(__file__).resolve().parent.parent
 
-# Many tests, and the processes that they start, compile the same programs. Each worker keeps its own for one run.
+# Many tests, and the processes that they start, compile the same programs, so each worker keeps them.
 COMPILED = tempfile.TemporaryDirectory(prefix="bayestom-jax-")
 os.environ.update(JAX_COMPILATION_CACHE_DIR=COMPILED.name, JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS="0")
+
+# A folder of data beside the checkout is used if no other is named.
+if (BESIDE := ROOT.parent / "shared" / "data").is_dir():
+    os.environ.setdefault("BAYESTOM_DATA", str(BESIDE))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -19,14 +25,13 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def data():
-    """Finds a file of the development data, or skips; in CI its absence is a failure."""
+    """Finds a file of the public data, or skips; in CI its absence is a failure."""
 
     def find(relative):
-        path = Path(os.environ.get("BAYESTOM_DATA", ROOT.parent / "shared" / "data")) / relative
-        if not path.exists():
-            reason = f"no {relative} under BAYESTOM_DATA (see docs/data.md)"
-            (pytest.fail if os.environ.get("BAYESTOM_REQUIRE_DATA") else pytest.skip)(reason)
-        return path
+        try:
+            return datasets.find(relative)
+        except datasets.MissingDataError as error:
+            (pytest.fail if os.environ.get("BAYESTOM_REQUIRE_DATA") else pytest.skip)(str(error))
 
     return find
 

@@ -36,7 +36,13 @@ def script(page):
     return "\n".join(parts)
 
 
-@pytest.mark.parametrize("page", list(filter(script, PAGES)), ids=lambda page: page.name)
+RELEASED = sorted((ROOT / "tests" / "fixtures").glob("examples-*/*.md"))  # they must run unchanged for good
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page", [*filter(script, PAGES), *RELEASED], ids=lambda page: f"{page.parent.name}/{page.name}"
+)
 def test_the_examples_run(page, tmp_path):
     (tmp_path / "page.py").write_text(script(page), encoding="utf-8")
     done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)

@@ -1,4 +1,4 @@
-"""The files under models/ and pomdp/ do what they say."""
+"""The lane's partners under models/, and the files under pomdp/, do what they say."""
 
 import runpy
 from pathlib import Path
@@ -9,7 +9,7 @@ import pytest
 from bayestom.rightofway import infer, simulate
 
 ROOT = Path(__file__).resolve().parent.parent
-MODELS = sorted((ROOT / "models").glob("*.py"))
+MODELS = [ROOT / "models" / f"{name}.py" for name in ("level_k", "reciprocal", "sticky")]
 
 
 @pytest.mark.parametrize("maker", MODELS, ids=lambda path: path.stem)
@@ -26,11 +26,14 @@ def test_the_three_planners_listen_again_after_one_growl(capsys):
 
 def test_plain_pomdp_py_plans_on_our_posterior():
     names = runpy.run_path(str(ROOT / "pomdp" / "plain_pomdp_py.py"))
-    assert names["action"].name == names["belief"].problem.actions[names["action"].index]
-    assert names["agent"].tree.num_visits > 400
+    particles, problem = names["agent"].belief.particles, names["belief"].problem
+    style_of_state = problem.tables.hidden_index("style").ravel()
+    shares = np.bincount([style_of_state[state.key[2]] for state in particles], minlength=5) / len(particles)
+    assert shares == pytest.approx(list(names["belief"].posterior.marginal("style").values()), abs=0.02)
+    assert names["agent"].tree.num_visits > 400 and names["action"].name == names["agent"].tree.argmax().name
 
 
 def test_knowing_the_scenario_is_worth_something_in_the_example_suite(cli):
     command = "bench", "--suite", ROOT / "pomdp" / "rush_hour.toml", "--agent", "bayes", "--agent", "oracle"
     agents = cli(*command, "--json").json["agents"]
-    assert agents["oracle"]["ControlScore"] >= agents["bayes"]["ControlScore"] > 0.5
+    assert agents["oracle"]["ControlScore"] > agents["bayes"]["ControlScore"] + 0.001

@@ -7,3 +7,5 @@ from .maps import draw_goals as draw_goals
 from .posteriors import calibration_plot as calibration_plot
 from .tables import Table as Table
 from .timeline import draw_timeline as draw_timeline
+from .benchmark_figures import draw_scores as draw_scores
+from .lane.figures import draw_episode as draw_episode

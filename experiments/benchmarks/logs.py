@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 from bayestom.rightofway import infer, simulate
-from bayestom.core.tabular import write_table
 
 
 def measure(quick: bool) -> dict[str, float]:
@@ -15,12 +14,8 @@ def measure(quick: bool) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         for copies in (1, 10):
             path = Path(folder) / "log.csv"
-            write_table(
-                base.iloc[list(range(len(base))) * copies].assign(
-                    episode=[f"{c}-{e}" for c in range(copies) for e in base.episode]
-                ),
-                path,
-            )
+            episodes = [f"{copy}-{episode}" for copy in range(copies) for episode in base.episode]
+            base.iloc[list(range(len(base))) * copies].assign(episode=episodes).to_csv(path, index=False)
             started = time.process_time()
             infer(path, "dynamic")
             seconds.append(time.process_time() - started)

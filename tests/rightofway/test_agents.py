@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from bayestom import BayestomError
 from bayestom.core.errors import ImpossibleObservationError
 from bayestom.inference import Posterior
 from bayestom.rightofway import Action, bench, evaluate, load_suite, policy
@@ -18,11 +17,12 @@ def metric(name, agent, suite="published", **options):
     [
         ("bayes", "published", 0.6534),
         ("oracle", "published", 0.6584),
-        ("bayes", "grid", 0.647475),
+        pytest.param("bayes", "grid", 0.647475, marks=pytest.mark.slow),
         ("oracle", "grid", 0.657145),
     ],
 )
-def test_exact_agents_reach_the_independent_reference_values(agent, suite, expected):
+def test_exact_agents_reach_the_reference_values(agent, suite, expected):
+    """The four constants come from a separate backward induction, which is not part of this project."""
     assert metric("ControlScore", agent, suite) == pytest.approx(expected, abs=1e-6)
 
 
@@ -89,14 +89,20 @@ def test_agents_recover_from_a_partner_that_breaks_their_model():
         evaluate(policy("bayes", lapse=0.0), noisy)
 
 
-def test_a_random_model_is_not_solved_exactly_and_says_so():
-    with pytest.raises(BayestomError, match="too large or too random"):
-        evaluate(policy("bayes", suite="dynamic"), "dynamic", episodes=1)
+@pytest.mark.slow
+def test_the_audit_of_the_dynamic_suite_agrees_with_another_solver():
+    """That solver found 0.6121 to 0.6123 for the optimum, 0.610 without memory, 0.594 on the prior and 0.633 told."""
+    values = bench(["prior-only", "reactive", "bayes", "oracle"], "dynamic", episodes=8).audit.values
+    assert values["bayes"][0] <= 0.6124 and values["bayes"][1] >= 0.6120
+    assert values["bayes"][1] - values["bayes"][0] < 0.002
+    expected = {"reactive": 0.610, "prior-only": 0.594, "oracle": 0.633}
+    assert {name: values[name][0] for name in expected} == pytest.approx(expected, abs=0.003)
 
 
-def test_inference_pays_on_the_dynamic_suite():
-    result = bench(["pomcp-fast", "prior-only"], "dynamic", episodes=150, simulations=1000)
-    assert result.difference("pomcp-fast", "prior-only").low > 0.03
+def test_under_misreading_the_table_says_what_it_leaves_out_and_what_is_approximate():
+    result = bench(None, load_suite("published", misread=0.1), episodes=2, simulations=20)
+    assert result.left_out.keys() == {"bayes", "reactive"} and result.audit is None
+    assert result.about["oracle"]["method"].startswith("approximate")
 
 
 def test_held_out_partners_have_no_f1_and_held_out_compositions_are_new():

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import gymnasium
 import jax
@@ -19,9 +20,17 @@ def read_lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
+def test_a_trace_of_the_original_simulator_is_matched_for_each_style_and_outcome():
+    check_traces(read_lines(Path(__file__).parents[1] / "fixtures" / "original_traces.jsonl"))
+
+
 def test_every_trace_of_the_original_simulator_is_matched(data):
     traces = read_lines(data("right-of-way/traces.jsonl"))
     assert len(traces) == 1198
+    check_traces(traces)
+
+
+def check_traces(traces):
     simulator = Simulator(
         replace(load_suite("grid"), scenarios=tuple(Scenario(**t["scenario"]) for t in traces))
     )
