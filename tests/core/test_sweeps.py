@@ -69,6 +69,7 @@ def test_a_cells_own_error_reaches_the_caller():
         run_cells(squares(complain), workers=2)
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_one_of_two_workers_gives_the_same_results(tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "threads_per_worker": 1}

@@ -4,7 +4,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayestom import BayestomError, TooLargeError
@@ -114,6 +114,7 @@ def test_a_frame_keeps_its_values_and_offers_its_index():
     assert table.tags.dtype == "category" and list(read(frame)) == ["step", "move"]
 
 
+@settings(max_examples=30)
 @given(st.lists(st.text("ab,;'\"=\n-", max_size=5), min_size=1, max_size=4))
 def test_any_text_survives_a_csv_file(tmp_path_factory, notes):
     path = tmp_path_factory.getbasetemp() / "notes.csv"

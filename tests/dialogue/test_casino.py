@@ -132,6 +132,7 @@ def test_accuracy_by_hand():
     assert scores.calibration_error.mean == pytest.approx(0)
 
 
+@pytest.mark.slow
 def test_cross_validation_meets_the_targets_even_without_the_networks(data):
     speakers = casino.read_speakers(data("dialogue/casino/casino_train.json"), labelled=True)
     scores = casino.accuracy(speakers, casino.cross_validate(speakers, networks=0))

@@ -152,6 +152,7 @@ def test_any_typed_intentions_give_a_prior_or_a_clear_error(typed):
         assert parse_intentions(typed).probs.sum() == pytest.approx(1)
 
 
+@pytest.mark.slow
 @pytest.mark.arviz
 def test_a_planted_temperature_is_recovered():
     rng = np.random.default_rng(0)

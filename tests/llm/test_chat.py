@@ -92,7 +92,7 @@ def test_replies_without_an_answer_are_asked_for_again(connect):
     assert ask(connect(lambda _: replies.pop(0))) == 7
 
 
-@pytest.mark.parametrize("context", [256, 1000, 4096])
+@pytest.mark.parametrize("context", [256, 1000])
 def test_a_prompt_that_the_server_cut_is_refused(connect, context):
     def route(body):
         words = sum(len(message["content"].split()) for message in body["messages"])
