@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 
 import jax
@@ -17,7 +16,7 @@ from bayestom.inference.posterior import log, log_sum
 from bayestom.inference.program.priors import Params
 from bayestom.inference.program.variables import count, discrete, flatten, unflatten
 from bayestom.inference.scan.checks import checked_summary
-from bayestom.inference.scan.lanes import inexact_rows, lay_out, unit_row_starts
+from bayestom.inference.scan.lanes import Lanes, inexact_rows, lay_out, unit_row_starts
 from bayestom.inference.scan.passes import Summary, exact_summary, particle_summary
 from bayestom.inference.scan.structure import structure_of
 
@@ -68,25 +67,18 @@ def filter_data(
         RowError: If the result depends on a missing continuous input, or the model gives NaN.
     """
     values, lapse = model.settings(params), check_probability("lapse", lapse)
-    check_count("seed", seed, least=0)
+    check_count("seed", seed, least=0, most=2**63 - 1)
     if particles is not None:
         check_count("the number of particles", particles, most=MAX_PARTICLES)
     result = _empty(model, data.num_rows)
     if particles is None and model.finite and not model.changing.keys() & set(model.per_subject):
         _by_tables(model, data, values, lapse, result)
+    elif particles is None:
+        by_particles = _needs_particles(model, data)
+        _by_scan(model, data, values, lapse, result, ~by_particles)
+        _by_scan(model, data, values, lapse, result, by_particles, DEFAULT_PARTICLES, seed)
     else:
-        by_particles = (
-            _needs_particles(model, data) if particles is None else np.ones(len(data.subject), bool)
-        )
-        draw = partial(
-            particle_summary, num_particles=particles or DEFAULT_PARTICLES, key=jax.random.key(seed)
-        )
-        for episodes, summarise in ((~by_particles, exact_summary), (by_particles, draw)):
-            with data.part(np.flatnonzero(episodes)) as (part, rows):
-                if len(rows):
-                    lanes = lay_out(model, part, lapse, branch=summarise is exact_summary)
-                    _store(result, rows, checked_summary(model, part, lanes, values, summarise))
-        _warn_if_depleted(result.ess, particles or DEFAULT_PARTICLES)
+        _by_scan(model, data, values, lapse, result, np.ones(len(data.subject), bool), particles, seed)
     for beliefs in jax.tree.leaves(result[:3]):
         beliefs[result.log_predictive == -np.inf] = np.nan
     if particles is not None and model.finite:
@@ -102,9 +94,32 @@ def _empty(model: Model, rows: int) -> Summary:
     return Summary(marginals, means, sds, np.zeros(rows), np.full(rows, np.nan))
 
 
-def _store(result: Summary, rows: np.ndarray, part: Summary) -> None:
-    for whole, values in zip(jax.tree.leaves(result), jax.tree.leaves(part), strict=True):
+def _by_scan(
+    model: Model,
+    data: Data,
+    params: Params,
+    lapse: float,
+    result: Summary,
+    chosen: np.ndarray,
+    particles: int | None = None,
+    seed: int = 0,
+) -> None:
+    """Filter the `chosen` episodes into `result`, exactly or with this many particles."""
+
+    def summarise(model: Model, lanes: Lanes, params: Params) -> Summary:
+        if particles is None:
+            return exact_summary(model, lanes, params)
+        return particle_summary(model, lanes, params, particles, jax.random.key(seed))
+
+    with data.part(np.flatnonzero(chosen)) as (part, rows):
+        if not len(rows):
+            return
+        lanes = lay_out(model, part, lapse, branch=particles is None)
+        summary = checked_summary(model, part, lanes, params, summarise)
+    for whole, values in zip(jax.tree.leaves(result), jax.tree.leaves(summary), strict=True):
         whole[rows] = values
+    if particles:
+        _warn_if_depleted(summary.ess, particles)
 
 
 def _needs_particles(model: Model, data: Data) -> np.ndarray:
@@ -129,7 +144,7 @@ def _warn_if_depleted(ess: np.ndarray, particles: int) -> None:
             f"on {few.sum():,} of {len(ess):,} rows, the particles' effective sample size fell to as few as "
             f"{np.nanmin(ess):.1f}, so those rows and later ones cannot be trusted. Use more particles.",
             ParticleWarning,
-            3,
+            4,
         )
 
 

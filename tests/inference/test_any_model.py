@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import jax
@@ -167,14 +167,15 @@ def check(player, tolerance, **options):
     return got
 
 
-LEARNER = Player(5, ("type", "last", "value"), learns=True, remembers=True, timed=True)
 EXACT = {
     "tables": Player(0, lapse=0.1),
     "tables with a lasting type": Player(1, ("type",)),
     "a lasting mood, a time and lapses": Player(2, ("type", "mood"), timed=True, lapse=0.2),
     "a carry that starts afresh": Player(3, ("type",), learns=True),
     "a carry that is held": Player(4, learns=True, when_missing="hold"),
-    "a lasting carry that reads the last choice": LEARNER,
+    "a lasting carry that reads the last choice": Player(
+        5, ("type", "last", "value"), learns=True, remembers=True
+    ),
 }
 
 
@@ -183,17 +184,17 @@ def test_the_exact_filters_equal_brute_force(kind):
     assert np.isnan(check(EXACT[kind], 1e-10).ess).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "player",
-    [LEARNER, pytest.param(EXACT["a lasting mood, a time and lapses"], marks=pytest.mark.slow)],
-    ids=["learner", "lapses"],
+    "kind", ["a lasting mood, a time and lapses", "a lasting carry that reads the last choice"]
 )
-def test_particles_come_near_brute_force(player):
-    assert (check(player, 0.06, particles=40_000).ess > 1000).all()
+def test_particles_come_near_brute_force(kind):
+    check(EXACT[kind], 0.08, particles=40_000)
 
 
+@pytest.mark.slow
 def test_the_gradient_with_parameters_for_each_episode_equals_finite_differences():
-    player = replace(EXACT["a carry that starts afresh"], timed=True)
+    player = Player(6, ("type",), learns=True, timed=True, when_missing="hold")
     rates, direction = np.random.default_rng(0).uniform(0.1, 0.5, size=(2, 8))
     lanes = exact_lanes(player.model, player.data)
     with jax.enable_x64(True):

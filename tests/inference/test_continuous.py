@@ -79,6 +79,7 @@ def test_the_gallerys_driver_is_simulated_and_its_intention_is_found():
     assert np.std((got.means["speed"] - truth["speed"]) / got.sds["speed"]) == pytest.approx(1, abs=0.2)
 
 
+@pytest.mark.slow
 def test_a_static_continuous_variable_warns_when_its_draws_run_out():
     model = Model(
         hidden={"bias": float},

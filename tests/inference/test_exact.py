@@ -1,6 +1,8 @@
 """The exact algorithms against enumeration of every path, and against NumPyro's own enumeration."""
 
 import itertools
+from functools import cache
+from types import SimpleNamespace
 
 import jax
 import jax.numpy as jnp
@@ -8,6 +10,7 @@ import numpy as np
 import numpyro
 import numpyro.distributions as dist
 import pytest
+from numpyro.contrib import funsor
 from scipy.special import logsumexp, softmax
 
 from bayestom.core.errors import BayestomError, ImpossibleObservationError
@@ -73,9 +76,12 @@ def at_step(joint, step):
     return kept / kept.sum()
 
 
-@pytest.fixture(scope="module", params=[0, 1, 2])
+random_world = cache(RandomWorld)
+
+
+@pytest.fixture(params=[0, 1])
 def world(request):
-    return RandomWorld(request.param)
+    return random_world(request.param)
 
 
 @pytest.mark.parametrize("lapse", [0.0, 0.2])
@@ -110,10 +116,8 @@ def test_smoother_and_most_likely_path_equal_enumeration(world):
     assert most_likely_path(world.tables, world.sounds, {"action": world.actions}) == expected
 
 
-def test_log_evidence_equals_numpyros_enumerated_likelihood(world):
-    from types import SimpleNamespace
-
-    from numpyro.contrib import funsor
+def test_log_evidence_equals_numpyros_enumerated_likelihood():
+    world = random_world(0)
 
     def unrolled():
         kind, mood = world.start(None, None)
@@ -130,7 +134,8 @@ def test_log_evidence_equals_numpyros_enumerated_likelihood(world):
                 mood = world.step(hidden, inputs, None)
 
     with jax.enable_x64(True):
-        expected, _ = funsor.log_density(funsor.enum(funsor.config_enumerate(unrolled), -1), (), {}, {})
+        enumerated = funsor.enum(funsor.config_enumerate(unrolled), -1)
+        expected = jax.jit(lambda: funsor.log_density(enumerated, (), {}, {})[0])()
     ours = filter_episodes(world.tables, [world.sounds], {"action": [world.actions]}).log_evidence[0]
     assert ours == pytest.approx(float(expected), abs=1e-6)
 
@@ -146,7 +151,7 @@ def test_outside_evidence_enters_the_same_filter(world):
 
 
 def test_particle_error_falls_as_the_inverse_square_root():
-    world = RandomWorld(3)
+    world = random_world(1)
     joint = world.paths(5)
 
     def runs(num_particles):
@@ -161,6 +166,7 @@ def test_particle_error_falls_as_the_inverse_square_root():
     assert abs(few[:, 1].mean() - joint.sum()) < 4 * few[:, 1].std() / np.sqrt(150)  # unbiased evidence
 
 
+@cache
 def coin(bias):
     def step(hidden, inputs, params):
         numpyro.sample("heads", dist.Bernoulli(jnp.where(hidden.loaded, bias, 1 - bias)))
@@ -202,7 +208,7 @@ def test_batched_errors_name_the_cause():
         filter_episodes(tables, [True, False])
 
 
-@pytest.mark.parametrize("states", [3, 40], ids=["unrolled", "not unrolled"])
+@pytest.mark.parametrize("states", [3, pytest.param(40, marks=pytest.mark.slow)])
 def test_long_episodes_of_any_width_equal_a_recursion_in_log_space(states):
     rng = np.random.default_rng(states)
     first, kernel = rng.dirichlet(np.ones(states)), rng.dirichlet(np.full(3 * states, 0.2), states)

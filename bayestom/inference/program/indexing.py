@@ -15,7 +15,7 @@ from jax.extend.core import ClosedJaxpr, JaxprEqn, Literal
 
 from bayestom.core.errors import ModelError
 from bayestom.inference.program.function import Program
-from bayestom.inference.program.usercode import user_code
+from bayestom.inference.program.usercode import quickly_compiled, user_code
 from bayestom.inference.program.variables import discrete
 
 _MOST_CELLS = 8192  # a larger function is tried on this many random cells
@@ -47,9 +47,11 @@ def check_indexing(program: Program) -> None:
     with user_code(program.function):
         cells = _cells(shape)
         traced = jax.make_jaxpr(results)(cells[0])
-        if not _indexes(traced) or not jax.jit(jax.vmap(lambda c: _run(traced, [c], False)[1]))(cells).any():
+        overruns = quickly_compiled(jax.vmap(lambda cell: _run(traced, [cell], False)[1]))
+        if not _indexes(traced) or not np.any(np.asarray(overruns(cells))):
             return
-        plain, spoiled = jax.jit(jax.vmap(lambda c: [_run(traced, [c], s)[0] for s in (False, True)]))(cells)
+        both = jax.vmap(lambda cell: [_run(traced, [cell], spoil)[0] for spoil in (False, True)])
+        plain, spoiled = quickly_compiled(both)(cells)
         for site, first, second in zip(program.sites, plain[1:], spoiled[1:], strict=True):
             same = np.isclose(first, second, equal_nan=True).reshape(len(cells), -1).all(axis=1)
             if (faulty := np.asarray(plain[0], bool) & ~same).any():
@@ -75,12 +77,8 @@ def _is_indexing(equation: JaxprEqn) -> bool:
 
 
 def _indexes(traced: ClosedJaxpr) -> bool:
-    return any(
-        _indexes(equation.params[_CALLS[name]])
-        if (name := equation.primitive.name) in _CALLS
-        else _is_indexing(equation)
-        for equation in traced.eqns
-    )
+    calls = [eq.params[_CALLS[eq.primitive.name]] for eq in traced.eqns if eq.primitive.name in _CALLS]
+    return any(map(_is_indexing, traced.eqns)) or any(map(_indexes, calls))
 
 
 def _run(traced: ClosedJaxpr, arguments: Sequence[Any], spoil: bool) -> tuple[list[Any], Any]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import jax
@@ -15,7 +15,7 @@ from numpyro.distributions.transforms import biject_to
 
 from bayestom.core.errors import BayestomError, ModelError, unknown
 from bayestom.inference.program.sites import SiteReader
-from bayestom.inference.program.usercode import user_code
+from bayestom.inference.program.usercode import quickly_compiled, user_code
 
 Params = Mapping[str, Any]
 Choose = Callable[[str, Any], Any]
@@ -64,13 +64,11 @@ class Priors:
     """
 
     def __init__(self, parameters: Callable[[], Any] | None) -> None:
-        self._parameters = parameters or (lambda: None)
+        self._parameters = parameters or _no_parameters
         with user_code(self._parameters):
-            first, second = self._run_at(1 / 3), self._run_at(2 / 3)
+            first = self._run_at(0.5)
             self.shapes = {name: prior.shape() for name, prior in first.priors.items()}
-            self.dependent = [
-                name for name in self.shapes if _differ(first.priors[name], second.priors[name])
-            ]
+            self.dependent = self._find_dependent()
             self._free_shapes = {
                 name: biject_to(prior.support).inverse_shape(prior.shape())
                 for name, prior in first.priors.items()
@@ -79,8 +77,20 @@ class Priors:
         self._example, self._derives = first.priors, bool(first.derived)
         self._medians: dict[str, np.ndarray] = {}
 
-    def _run_at(self, value: float) -> _Run:
-        return _Run(self._parameters, lambda _name, prior: jnp.asarray(np.full(prior.shape(), value)))
+    def _run_at(self, value: Any) -> _Run:
+        return _Run(self._parameters, lambda _name, prior: jnp.full(prior.shape(), value))
+
+    def _find_dependent(self) -> list[str]:
+        """Under `vmap`, whatever is computed from an earlier parameter is a tracer."""
+        names = []
+
+        def note(value: jax.Array) -> None:
+            for name, prior in self._run_at(value).priors.items():
+                if any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(prior)):
+                    names.append(name)
+
+        jax.vmap(note)(np.array([0.5]))
+        return names
 
     def _run_with(self, params: Params) -> _Run:
         return _Run(self._parameters, lambda name, _prior: jnp.asarray(params[name]))
@@ -142,7 +152,7 @@ class Priors:
                 if name not in self.dependent
             }
             if self.dependent:
-                draws = jax.vmap(complete)(jnp.arange(count), draws)
+                draws = quickly_compiled(jax.vmap(complete))(jnp.arange(count), draws)
             return {name: np.asarray(draws[name], float) for name in self.shapes}
 
     def from_free(self, free: jax.Array) -> tuple[dict[str, jax.Array], jax.Array]:
@@ -180,9 +190,8 @@ class Priors:
             return np.array(jax.vmap(one)(flat)).reshape(*batch, -1)
 
 
-def _differ(first: Any, second: Any) -> bool:
-    leaves = zip(jax.tree.leaves(first), jax.tree.leaves(second), strict=True)
-    return not all(np.array_equal(one, other) for one, other in leaves)
+def _no_parameters() -> None:
+    """A model need have none."""
 
 
 def _draw(name: str, prior: Any, key: jax.Array, shape: tuple[int, ...]) -> jax.Array:
@@ -194,6 +203,12 @@ def _draw(name: str, prior: Any, key: jax.Array, shape: tuple[int, ...]) -> jax.
             f"the prior of {name!r} is improper or masked, so it has no draws and no default value. "
             "Give it a proper prior in parameters(), such as a wide Normal, or set its value."
         )
+    is_traced, is_numpyros = isinstance(key, jax.core.Tracer), type(base).__module__.startswith("numpyro.")
+    return _sample_once(prior, key, shape) if is_numpyros and not is_traced else prior.sample(key, shape)
+
+
+@partial(quickly_compiled, static_argnames="shape")
+def _sample_once(prior: Any, key: jax.Array, shape: tuple[int, ...]) -> jax.Array:
     return prior.sample(key, shape)
 
 

@@ -4,6 +4,7 @@ import inspect
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import jax
@@ -16,6 +17,9 @@ _NOT_CONCRETE = (
     jax.errors.TracerIntegerConversionError,
     jax.errors.TracerArrayConversionError,
 )
+
+# For work that is done once. Optimising it would take longer than running it: seconds, for a gamma sampler.
+quickly_compiled = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 0})
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from bayestom.inference.scan.belief import (
     weigh,
 )
 from bayestom.inference.scan.lanes import Row
+from bayestom.inference.scan.structure import structure_of
 
 _LEAST_LAPSING = 0.1  # the share of particles that try a lapse, however rare lapses are
 
@@ -43,9 +44,7 @@ class ParticleScan:
         self.model, self.lapse = model, lapse
         self.shape = count(model.static), max(1, num_particles // count(model.static))
         self.start_key, self.step_key = jax.random.split(key)
-        process = model.process
-        self.drawn_once = [n for n in process.start.sampled if model.hidden.get(n) is float]
-        self.drawn_once = [name for name in self.drawn_once if name not in process.step.sampled]
+        self.drawn_once = structure_of(model).drawn_once
 
     def begin(self, row: Row, params: Params, last: Particles | None = None) -> Particles:
         pool_key, key = jax.random.split(jax.random.fold_in(self.start_key, row.index))
@@ -91,7 +90,8 @@ class ParticleScan:
 
     def _move(self, state: State, row: Row, params: Params, key: jax.Array) -> tuple[State, jax.Array]:
         """One particle's next state, and the log of the factor on its weight."""
-        model, (input_key, lapse_key, key) = self.model, jax.random.split(key, 3)
+        model, sites = self.model, len(self.model.process.step.sites)  # the sites fold in the lower numbers
+        input_key, lapse_key = jax.random.fold_in(key, sites), jax.random.fold_in(key, sites + 1)
         observed = {name: column.value for name, column in row.observed.items()}
         missing = {name: c.missing for name, c in row.observed.items() if c.missing is not None}
         log_factor = jnp.zeros(())

@@ -61,6 +61,15 @@ class Structure:
         return found
 
     @property
+    def drawn_once(self) -> list[str]:
+        """The continuous variables that `start` draws and that no later draw moves. Resampling thins them."""
+        process, observed = self.model.process, self.model.observed.keys()
+        moved = {name for name, parents in process.step_parents.items() if parents.sites - observed}
+        moved |= set(process.step.sampled)
+        drawn = [name for name in process.start.sampled if self.model.hidden.get(name) is float]
+        return [name for name in drawn if not self._with_sources([name], at_start=False) & moved]
+
+    @property
     def cells(self) -> int:
         """About how many numbers a row takes."""
         sites = max(math.prod(self.step_sites.values()), math.prod(self.start_sites.values()))
