@@ -96,7 +96,7 @@ class Chat:
         for said in sentences(words):
             sentence = self._interpreter.begin(f"{speaker}: {said}")
             sentence.listeners, sentence.private = listeners, bool(listeners)
-            if not (said.endswith("?") or self._say(speaker, said)):
+            if not self._say(speaker, said):
                 unread.append(sentence.text)
         if not listeners and _cue("leaves").search(words) and not _cue("arrives").search(words):
             context.emit(ev.Leave(speaker))
@@ -131,12 +131,14 @@ class Chat:
         pieces = re.split(r", | - |\s*[\u2013\u2014]\s*", _cue("filler").sub("", said).strip(" ,.!"))
         idle = (_cue("small_talk").fullmatch, _cue("leaves").search, _cue("arrives").search)
         words = ", ".join(piece for piece in pieces if piece and not any(fits(piece) for fits in idle))
+        if words.endswith("?") or not words:
+            return True
         try:
-            found, clear = self._claims(speaker, words) if words else ([], True)
+            found, clear = self._claims(speaker, words)
         except UnclearError:
             return False
         tell(self._context, speaker, found)
-        if found or not words:
+        if found:
             return clear
         spelled = re.findall(r"\w+", words.lower())
         tracked = {self._cast.find_thing(word) for word in spelled} & (

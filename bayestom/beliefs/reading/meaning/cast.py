@@ -85,7 +85,8 @@ class Cast(Scene):
             return None
         if owner.pronoun and phrase.head not in nouns.ROLES and not self.recent_people:
             return None
-        return next(iter(self.resolve_people(owner, quietly=True)), None)
+        named = [name for name in self.recent_people if "'s " not in name and phrase.head in nouns.ROLES]
+        return next(iter(self.resolve_people(owner, prefer=named, quietly=True)), None)
 
     def resolve_people(
         self, phrase: Phrase, but: Sequence[str] = (), prefer: Iterable[str] = (), quietly: bool = False
@@ -182,7 +183,8 @@ class Cast(Scene):
         return not one_of_many and (not owner or self.owners.get(thing, owner) == owner)
 
     def _described(self, phrase: Phrase, but: Sequence[str]) -> str | None:
-        """The thing in play, if the phrase is a general word for it, such as "the fruit" or "the item"."""
-        if phrase.head not in nouns.KINDS or phrase.bare or phrase.of:
+        """A thing in play that the phrase names more generally ("the fruit") or fully ("the ripe pear")."""
+        if phrase.bare or phrase.of or adjectives.DISTINGUISHING.intersection(phrase.spelled):
             return None
-        return self.recent_thing(lambda thing: thing in self.place_of and thing not in self.holders, but=but)
+        loose = (t for t in self.recent_things if t in self.place_of and t not in (*but, *self.holders))
+        return next((thing for thing in loose if phrase.head in nouns.KINDS | {thing}), None)

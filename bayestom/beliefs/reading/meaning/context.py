@@ -63,13 +63,26 @@ class Context(Narrative):
             dict.fromkeys([name for p in phrases for name in self.cast.resolve_people(p, but, prefer)])
         )
 
+    def _could_act(self, phrase: Phrase) -> bool:
+        if self.cast.names_person(phrase):
+            return True
+        if not phrase.words:
+            return phrase.quote is None and phrase.pronoun not in ("it", "this", "what")
+        if phrase.bare:  # a name has a capital, unless its whole sentence has none
+            return (
+                phrase.is_name
+                or (not self.sentence.text[:1].isupper() and phrase.head not in adjectives.ANY)
+                or self.sentence.text.isupper()
+            )
+        return not (
+            phrase.is_abstract or phrase.head in nouns.CONTAINERS | nouns.ROOMS | nouns.LABELS | nouns.BODY
+        )
+
     def agents(self, clause: Clause, prefer: Iterable[str] = ()) -> list[str]:
         """The clause's subjects as people, whatever they look like."""
-        for phrase in clause.subjects:
-            quality = phrase.bare and not phrase.is_name and phrase.head in adjectives.ANY
-            if quality or phrase.quote is not None or phrase.pronoun in ("it", "this", "what"):
-                raise UnclearError
-        found = self.people(clause.subjects, prefer=prefer)
+        actors = list(filter(self._could_act, clause.subjects))
+        self.sentence.doubtful |= len(actors) < len(clause.subjects)
+        found = self.people(actors, prefer=prefer)
         if clause.places and (excepted := self.people(clause.after({"except"}))):
             found = [name for name in found if name not in excepted]
         if not found and not heads(clause.subjects) & {"nobody", "everyone"}:
@@ -171,7 +184,13 @@ class Context(Narrative):
             return
         tools = clause.after({"with", "on"} if clause.verb == "write" else {"with"})
         for phrase in self.named_things(clause.objects + tools):
-            if not (phrase.bare or phrase.head in nouns.INTANGIBLE or self.is_room(phrase)):
+            if not (
+                phrase.bare
+                or (phrase.of and phrase.of.pronoun)
+                or phrase.is_abstract
+                or phrase.head in nouns.INTANGIBLE
+                or self.is_room(phrase)
+            ):
                 self.cast.acquired = self.things([phrase])[:1]
                 return
 
@@ -185,9 +204,9 @@ class Context(Narrative):
             return people[0] if people else self.place(None, but)
         if phrase.words and not (phrase.of and phrase.of.pronoun and phrase.head in nouns.PARTS):
             return cast.resolve_thing(phrase, [*but, *filter(None, [avoid])])
-        found = cast.recent_thing(
-            lambda t: cast.is_container(t) or t in cast.holders, lambda t: t not in cast.place_of, but=but
-        )
+        tests = (cast.is_container, cast.holders.__contains__, lambda thing: thing not in cast.place_of)
+        listed = [lambda thing: head_of(thing) in nouns.CONTAINERS] if not any(cast.mover.values()) else []
+        found = cast.recent_thing(*listed, *tests, but=but)
         if found is None:
             raise UnclearError
         cast.mention(found)

@@ -3,7 +3,7 @@
 import re
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.reading.lexicon import adjectives, nouns, verbs
+from bayestom.beliefs.reading.lexicon import FORMS, adjectives, nouns, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, heads
 
@@ -47,6 +47,16 @@ def _changes_nothing(context: Context, clause: Clause) -> bool:
 def _leaves_out(context: Context, clause: Clause, events: list[ev.Event]) -> bool:
     """Did a clause that gave events have a phrase to spare, or tell of a hindrance to seeing?"""
     if any(isinstance(event, ev.Change) and event.value in adjectives.HINDERING for event in events):
+        return True
+    if any(
+        isinstance(event, ev.Place) and event.thing.endswith("ed") and event.thing in FORMS
+        for event in events
+    ):
+        return True  # a verb was taken for a thing
+    quotes = any(phrase.quote and not phrase.referents for phrase in clause.phrases)
+    if quotes and not any(
+        isinstance(event, ev.Label | ev.Tell | ev.Mention | ev.Change | ev.Believe) for event in events
+    ):
         return True
     spare = [(word, phrase) for word, phrase in clause.places if phrase.referents is None and phrase.words]
     if any(isinstance(event, ev.Label) for event in events):  # "in Korean"

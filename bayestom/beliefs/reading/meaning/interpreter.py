@@ -106,6 +106,9 @@ class Interpreter:
         self._main(recast(context, clause))
         if (clause.objects or clause.verb == "play") and clause.verb not in verbs.PLAIN_JOURNEYS:
             context.take_up(clause)
+        for phrase in clause.objects if "fronted" in clause.marks else ():  # "When Eva calls her, she ..."
+            if phrase.pronoun in ("he", "she") and phrase.referents:
+                self.cast.mention(phrase.referents[0])
         for inner in clause.later:
             retold = inner.link == "where" and "perfect" in inner.marks  # "where he had left it"
             if not retold or inner.verb in verbs.REST | verbs.BUSY:
@@ -119,6 +122,8 @@ class Interpreter:
             self._let_time_pass(clause)
         clause.negated |= any(phrase.is_none and context.is_people(phrase) for phrase in clause.subjects)
         clause.negated |= verb in verbs.NEGATED_BY_OBJECT and any(phrase.is_none for phrase in clause.objects)
+        if clause.objects[1:] and clause.objects[-1].pronoun == "self":  # "filled it herself"
+            clause.objects = clause.objects[:-1]
         if verb in verbs.CARRY_OUT and clause.purposes and not clause.objects:
             self._carry_out(clause, clause.purposes[0])
             return

@@ -6,7 +6,7 @@ from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE
-from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase
+from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError
 
 
 def set_the_scene(context: Context, clause: Clause, agents: list[str], used: Phrase | None = None) -> None:
@@ -32,7 +32,7 @@ def label_by_name(context: Context, container: str, found: str) -> None:
 def actors_and_things(context: Context, clause: Clause) -> tuple[list[str], list[Phrase]]:
     """Who does it, and to what, whether the clause is active or passive."""
     if not clause.passive:
-        by_itself = not clause.objects or clause.subjects[0].head in nouns.FORCES
+        by_itself = not clause.objects or clause.subjects[0].head in nouns.FORCES | nouns.ROOMS
         return [] if by_itself else context.agents(clause), clause.objects or clause.subjects
     if clause.verb in verbs.GIVE and clause.objects and context.has_people(clause):  # "Ann is given a ball"
         return context.people(clause.after({"by"}) or clause.subjects), clause.subjects + clause.objects
@@ -98,6 +98,8 @@ def put(
 
 def fill(context: Context, clause: Clause, holder: Phrase, contents: list[Phrase], agents: list[str]) -> None:
     """Things are, or are put, in a container."""
+    if holder.is_abstract:
+        raise UnclearError
     container = context.place(holder)
     context.describe(container, holder)
     inside = [phrase for phrase in contents if phrase.head not in nouns.FEATURES and not phrase.is_none]

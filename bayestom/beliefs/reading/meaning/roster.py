@@ -95,6 +95,11 @@ class Roster:
             places = self.holders | self.rooms  # "the chocolate" fits a chocolate bar, and no chocolate box
             found = [t for t, own in longer.items() if t not in places and own[-1] not in nouns.CONTAINERS]
             found = found or [thing for thing, own in longer.items() if own[len(parts)] == "of"]
+            found = found or [
+                thing
+                for thing, own in named.items()
+                if own[-len(parts) - 1 :] == ("of", *parts) and thing not in places
+            ]
         return sorted(found, key=lambda t: self.recent_things.index(t) if t in self.recent_things else RECENT)
 
     def find_thing(self, name: str) -> str | None:

@@ -72,6 +72,12 @@ class Scene(Roster):
     def last_movers(self) -> set[str | None]:
         return {self.mover.get(thing) for thing in self.last_moved}
 
+    @property
+    def left_behind(self) -> set[str]:
+        """Those who had their part in the story before someone else moved the thing in play."""
+        moved = any(thing in self.former for thing in self.last_moved)
+        return self.staged - self.last_movers - self.returned if moved else set()
+
     def follow(self, event: ev.Event) -> None:
         match event:
             case ev.Place():

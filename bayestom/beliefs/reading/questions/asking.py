@@ -31,6 +31,7 @@ _MAIN = [
 ]
 _PAST_SUPPOSITION = re.compile(r"\bhad(n'?t)?\b|'d\b|\b(did|was|were) ?(not|n't)|\bnever\b")
 _RETURNS = re.compile(r"(?!.*\b(?:put|move)).*\b(return\w*|back|arriv\w+|re-?enter\w*)\b")
+_BEFORE_LOOKING = re.compile("expect|surprise")  # these are about the belief that the look corrects
 _SPOKE = re.compile(r"\b(spoke|said|told|lied|called|phoned|texted)\b")
 
 
@@ -62,7 +63,10 @@ def parse_question(text: str, cast: Cast, story: FilteredStory) -> Understood:
     )
     interpreter = Interpreter(cast)
     for statement in parts[:count]:
-        if IN_QUESTIONS.apply(f"{statement} ").strip() and not interpreter.read(statement):
+        instruction = not IN_QUESTIONS.apply(f"{statement} ").strip()
+        if not (
+            instruction or interpreter.read(statement) or isinstance(interpreter.context.just_now, ev.See)
+        ):
             raise BayestomError(f"cannot read {statement!r:.200}, which comes before the question.")
     question, options = _understood(IN_QUESTIONS.apply(" ".join(parts[count:])), cast, story)
     then = (*interpreter.context.finish(), *question.then)
@@ -103,12 +107,21 @@ def _is_same_look(look: ev.See, event: ev.Event) -> bool:
     )
 
 
+def _on_returning(split: Split, cast: Cast, story: FilteredStory) -> Understood:
+    """Coming back shows nothing. But whoever comes back had been away, even if we did not read so."""
+    named = named_in(split.clause, cast)[:1]
+    for name in named:
+        cast.mention(name)
+    question, options = main_question(split.main, cast, story)
+    unplaced = cast.left_behind - cast.away - cast.watchers - cast.entered
+    missed = [ev.Witness(name, False) for name in named or question.holders[-1:] if name in unplaced]
+    return replace(question, then=missed) if missed else question, options
+
+
 def _at_a_time(split: Split, cast: Cast, story: FilteredStory) -> Understood:
     main, joiner, clause = split
-    if joiner != "before" and _RETURNS.match(clause):  # coming back shows nothing
-        for name in named_in(clause, cast)[:1]:
-            cast.mention(name)
-        return main_question(main, cast, story)
+    if joiner != "before" and _RETURNS.match(clause):
+        return _on_returning(split, cast, story)
     found = described(clause, main, cast)
     question, options = main_question(main, cast, story)
     if not found and _SPOKE.search(clause):
@@ -116,7 +129,7 @@ def _at_a_time(split: Split, cast: Cast, story: FilteredStory) -> Understood:
     time, before = last_like(story.events, found[-1][0]) if found else None, joiner == "before"
     if found and isinstance(look := found[-1][0], ev.See) and look.inside:
         time = next((at for at, event in enumerate(story.events) if _is_same_look(look, event)), None)
-        if time is None and (before or "expect" in main):  # what one expects, one expects before looking
+        if time is None and (before or _BEFORE_LOOKING.search(main)):
             return question, options
     if time is not None:
         now = not before and not re.search(r"(?i)\b(was|were|did)\b", main)

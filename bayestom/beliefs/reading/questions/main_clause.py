@@ -96,7 +96,11 @@ def main_question(whole: str, cast: Cast, story: FilteredStory) -> tuple[Questio
     text, subject = split_subject(whole, cast)
     parts = Scanner(text, cast, {key_of(v): v for values in cast.values.values() for v in values}).scan()
     wh = question_word(parts)
-    if wh is None or not (parts.things or parts.people or parts.has({"it", "they", "who", "label"})):
+    if (
+        wh is None
+        or text.endswith((" the", " a"))
+        or not (parts.things or parts.people or parts.has({"it", "they", "who", "label"}))
+    ):
         raise unreadable(whole)
     doers = _take_doers(parts, wh, cast, story)
     asked = Asked(subject, ev.ABOUT, []) if subject else topic_of(parts, wh, cast, story)

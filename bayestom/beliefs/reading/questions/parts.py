@@ -83,7 +83,7 @@ class Scanner:
 
     def _named_by(self, run: tuple[Token, ...], at: int) -> str | None:
         cast, word = self.cast, run[0].word
-        if run[-1].word == "'s" or (run[1:] and word in grammar.DETERMINERS - grammar.NUMBERS - {"a"}):
+        if run[-1].word == "'s" or (run[1:] and word in grammar.DETERMINERS - grammar.NUMBERS - {"a", "an"}):
             return None
         text = " ".join([token.text for token in run]).replace(" 's", "'s")
         key, plain = key_of(text), all(t.word not in grammar.FUNCTION_WORDS - {"'s", "of"} for t in run)
@@ -136,6 +136,12 @@ class Scanner:
             and word not in cues.FILLERS
         ):
             return 1
+        if (
+            before in grammar.DETERMINERS | grammar.POSSESSIVES
+            and self.cast.things.get(following) in self.cast.place_of
+            and word not in cues.KNOWN | adjectives.DISTINGUISHING
+        ):
+            return 1  # "the precious marble"
         part = word in nouns.PARTS and following == "of"
         known = word in FORMS or word in cues.KNOWN or part or (is_adverb(word) and not capital)
         acts = (

@@ -56,6 +56,12 @@ class Phrase:
         return self.determiner == "no" or self.pronoun in ("nothing", "nobody")
 
     @property
+    def is_abstract(self) -> bool:
+        """Whether it names what can neither act nor be moved, as "her kindness" and "the plan" do."""
+        by_ending = self.head.endswith(tuple(nouns.ABSTRACT_ENDINGS)) and self.head not in nouns.CONCRETE
+        return (by_ending and not self.words[-1].capital) or self.head in nouns.ABSTRACT | {"story"}
+
+    @property
     def is_happening(self) -> bool:
         """Whether it means the last event and no object, as "this" and "the move" do."""
         return self.head in nouns.HAPPENINGS or self.pronoun == "nothing"

@@ -25,6 +25,8 @@ class Cursor:
     def _is_name(self, at: int) -> bool:
         """A capital marks a name, except on a function word, or on a first word that no verb follows."""
         (text, word, capital), following = self.tokens[at], self.tokens[at + 1]
+        if capital and word in ("an", "he") and (following.capital or (at and self.tokens[at - 1].capital)):
+            return True  # "An Li", "Li He"
         if word in grammar.FUNCTION_WORDS | grammar.AUXILIARIES or not word:
             acts = following.word in grammar.AUXILIARIES or "s" in forms_of(following.word)
             return len(text) == 1 and text != "I" and capital and (at > 0 or acts)  # "A leaves"

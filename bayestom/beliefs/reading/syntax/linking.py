@@ -89,7 +89,9 @@ def _keeps_its_place(clause: Clause, before: Clause) -> bool:
     if link in ("because", "since"):
         return verb in verbs.WANT | verbs.LIKE
     if link in ("although", "though"):
-        return clause.negated or any(phrase.pronoun == "it" for phrase in clause.subjects)
+        return (
+            clause.negated or before.is_stative or any(phrase.pronoun == "it" for phrase in clause.subjects)
+        )
     moved = (clause.objects and verb != "leave") or clause.passive
     moves = verb in verbs.TAKE | {"move", "hide"} or (verb in verbs.PUT and clause.places)
     ongoing = link in ("while", "as") or (link == "when" and "progressive" in before.marks)

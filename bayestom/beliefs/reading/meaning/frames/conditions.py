@@ -1,7 +1,7 @@
 """Clauses that say how people are: where, and whether attending."""
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.reading.lexicon import FORMS, adjectives, grammar, nouns, synonyms, verbs
+from bayestom.beliefs.reading.lexicon import adjectives, grammar, nouns, synonyms, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.frames.journeys import enter, is_elsewhere
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, heads
@@ -81,7 +81,8 @@ def _is_absorbed(context: Context, clause: Clause) -> bool:
     if clause.content or verb == "distract":
         return verb == "distract" and clause.passive
     if clause.is_stative or verb in ("get", "become"):
-        return bool(said & adjectives.INATTENTIVE or heads(clause.after({"on"})) & nouns.DISTRACTIONS)
+        busy = heads(clause.after({"on"})) & nouns.DISTRACTIONS and not clause.subjects[1:]  # no shared call
+        return bool(busy or said & adjectives.INATTENTIVE)
     used = (said | heads(clause.after({"at", "on", "through"}))) & nouns.DISTRACTIONS
     together = verb == "play" and len(clause.subjects) > 1 and "video" not in said
     onlooking = verb == "watch" and any(p.is_happening or context.is_people(p) for p in clause.objects)
@@ -94,7 +95,9 @@ def _is_activity(context: Context, clause: Clause) -> bool:
     """Cooking, playing or having lunch, with nothing done to a thing of the story."""
     verb = clause.verb
     ongoing = "progressive" in clause.marks and not clause.marks & grammar.PARTICLES
-    chore = (verb not in FORMS or verb in verbs.CHORES) and not clause.after(grammar.TOWARDS - {"to"})
+    chore = (verb not in verbs.BEARS_ON_BELIEF or verb in verbs.CHORES) and not clause.after(
+        grammar.TOWARDS - {"to"}
+    )
     meal = verb == "have" and clause.said & (nouns.ELSEWHERE | {"coffee", "tea"})
     if not (verb in verbs.BUSY | {"eat", "meet"} or meal or (ongoing and chore and clause.link == "while")):
         return False
@@ -128,7 +131,10 @@ def _room_phrase(context: Context, clause: Clause) -> Phrase | None:
         unlisted = (
             plain and word != "on" and phrase.words and not phrase.bare and phrase.head not in nouns.FITTINGS
         )
-        if word in ("in", "at", "inside", "on", "within") and (unlisted or context.is_room(phrase)):
+        shared_call = phrase.head == "call" and clause.subjects[1:]
+        if word in ("in", "at", "inside", "on", "within") and (
+            unlisted or shared_call or context.is_room(phrase)
+        ):
             return phrase
     return None
 
@@ -161,6 +167,7 @@ def _whereabouts(
 ) -> bool:
     """Put people on stage, if the clause says that they are there."""
     cast, company = context.cast, context.others(clause.after({"with"}), agents)
+    context.aside(context.named_things(clause.after({"with"})))
     if clause.marks & {"alone", "only"} and _rests(clause) and not clause.objects:
         context.each([n for n in cast.recent_people if n not in (*agents, *company, *cast.away)], ev.Leave)
         present = True

@@ -58,12 +58,12 @@ def handle(context: Context, clause: Clause) -> bool:
     if moved.pronoun == "everyone" and not clause.marks & grammar.PARTICLES:  # "the others"
         phrases = [Phrase(pronoun="they" if len(context.cast.last_moved) > 1 else "it")]
     concrete = context.is_placed(moved) or (moved.determiner == "the" and clause.after(grammar.WITHIN))
-    if moved.head in nouns.ABSTRACT | nouns.BODY and not concrete:
+    if (moved.is_abstract or moved.head in nouns.BODY) and not concrete:
         return not clause.places
     aimless = moved.pronoun == "everything" and not clause.after(grammar.PLACING)
     if aimless or phrases[-1].quote or any(context.is_people(p) or p.head == "news" for p in phrases):
         raise UnclearError
-    if moved.head in nouns.LABELS - {"picture"} and not (
+    if moved.head in nouns.LABELS - {"picture"} | (nouns.NOTICES if clause.passive else set()) and not (
         clause.after(grammar.WITHIN) or context.is_placed(moved)
     ):
         context.cast.mention(context.place(first(clause.after(grammar.UPON | grammar.TOWARDS))))

@@ -16,8 +16,11 @@ def is_elsewhere(phrase: Phrase) -> bool:
 def enter(
     context: Context, agents: list[str], room: str | None = None, *, back: bool = False, already: bool = False
 ) -> bool:
-    """Whoever was away, and comes to no named room, comes back."""
+    """Whoever was away, and comes to no named room, comes back. Whoever comes back had been away."""
+    cast = context.cast
     for agent in agents:
+        if back and agent in cast.left_behind and agent not in cast.away | cast.watchers:
+            context.emit(ev.Witness(agent, False))
         context.emit(ev.Enter(agent, room, back or (room is None and agent in context.cast.away), already))
     return True
 
@@ -87,8 +90,10 @@ class Journey:
             return self._go_to_people(goal)
         if goal.head in ("bed", "sleep") and goal.bare:
             return context.each(agents, ev.Attend, False)
-        to_the_house = goal.head == "house" and preposition == "to" and goal.owner is None and cast.rooms
-        if is_elsewhere(goal) or (to_the_house and (cast.entered - cast.away).issuperset(agents)):
+        to_the_house = (
+            goal.head == "house" and preposition != "at" and goal.owner is None and not self.returns
+        )
+        if is_elsewhere(goal) or (to_the_house and (cast.staged - cast.away).issuperset(agents)):
             return self.depart()
         room, things = context.room(goal) if goal.words else context.place(goal), sought(context, self.clause)
         if room is not None:

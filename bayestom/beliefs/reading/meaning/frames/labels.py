@@ -1,76 +1,109 @@
 """Clauses about a container's label, and the reading of it."""
 
+import re
+
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import adjectives, grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError, first, heads
 
+_LEAD_IN = re.compile(r"^(?:(?:this \w+ )?contains|contents|inside):? | (?:inside|only)$")
 
-def labelled(context: Context, label: Phrase | None, holder: Phrase | None = None) -> str:
-    """The container that bears a label: the one named with it, or else the last one mentioned."""
-    owner = label and (label.of or (label.owner if label.owner and label.owner.words else None))
-    return context.place(owner if holder is None or holder.head in nouns.FEATURES | {"this"} else holder)
+
+def labelled(context: Context, *named: Phrase | None) -> str:
+    """The container that bears a label: the first that the phrases name, or else the last one mentioned."""
+    for phrase in filter(None, named):
+        if phrase.head in nouns.LABELS | nouns.NOTICES | nouns.SURFACES and not context.is_holder(phrase):
+            if whole := phrase.of or (phrase.owner if phrase.owner and phrase.owner.words else None):
+                return labelled(context, whole)
+        elif phrase.words and not context.is_room(phrase) or phrase.head in nouns.CLOSETS:
+            return context.place(phrase)
+    return context.place(None)
 
 
 def _surface(clause: Clause) -> Phrase | None:
-    return first(p for p in clause.after({"on", "onto", "to"}) if p.head not in nouns.PARTS | {"outside"})
+    return first(clause.after({"on", "onto", "to", "across"}))
 
 
 def read_label(context: Context, clause: Clause) -> bool:
-    shown = [
-        p for p in (*clause.objects, *clause.after({"at"})) if p.head in nouns.LABELS - {"lid", "picture"}
-    ]
+    """Where there is a label, to read anything but a book or the like is to read that."""
+    phrases, reads = clause.objects + clause.after({"at"}), clause.verb == "read"
+    shown = [phrase for phrase in phrases if phrase.head in nouns.LABELS - {"lid", "picture"}]
     if not context.has_people(clause):
         return False
     if clause.negated:
-        unable = clause.verb == "read" and (clause.modal or shown)
-        return bool(unable) and context.each(context.agents(clause), ev.Trait, "illiterate")
-    return bool(shown) and context.each(
-        context.agents(clause), ev.See, labelled(context, shown[0], _surface(clause))
-    )
+        return (
+            reads
+            and bool(clause.modal or shown)
+            and context.each(context.agents(clause), ev.Trait, "illiterate")
+        )
+    if (
+        reads
+        and context.cast.labelled
+        and not heads(phrases) & nouns.DISTRACTIONS
+        and (phrases or clause.content)
+    ):
+        shown = shown or [Phrase()]
+    places = [_surface(part) for part in (clause, *clause.content)]
+    return bool(shown) and context.each(context.agents(clause), ev.See, labelled(context, shown[0], *places))
 
 
-def _holder_and_words(context: Context, clause: Clause) -> tuple[Phrase | None, list[Phrase]] | None:
-    """The container and what its label says, if the clause tells of a label."""
+def _of_a_label(clause: Clause, quotes: list[Phrase]) -> list[Phrase]:
+    """What is said of a label: its words, unless that is how hard it is to read."""
+    named = [phrase for phrase in clause.objects if phrase.head not in adjectives.HARMLESS | adjectives.WRONG]
+    participles = any(phrase.head.endswith(("ed", "ible", "dable")) for phrase in named)
+    if clause.verb == "be" and not quotes and (clause.said & adjectives.HINDERING or participles):
+        raise UnclearError
+    return quotes or clause.after({"as"}) or named or clause.after({"for", "of"})
+
+
+def _holders_and_words(context: Context, clause: Clause) -> tuple[list[Phrase | None], list[Phrase]] | None:
+    """The phrases that may name the container, and what its label says, if the clause tells of a label."""
     verb, subject, people, on = clause.verb, clause.subjects[0], context.has_people(clause), _surface(clause)
     says = [phrase for phrase in clause.phrases[len(clause.subjects) :] if phrase.quote is not None]
-    pictured = [p.of for p in clause.phrases if p.head == "picture" and p.of and p.of.bare]
-    says += pictured if verb in ("have", "show", "be") and not people else []
+    pictured = [p.of for p in clause.phrases if p.head in nouns.PICTURES and p.of and p.of.bare]
+    says += pictured if verb in verbs.INSCRIBE | {"have", "be"} and not people else []
     if verb in verbs.LABEL:
         active = people and bool(clause.objects)
-        return (clause.objects[0] if active else subject), says or clause.objects[active:] or clause.after(
-            {"as", "with"}
-        )
-    if subject.head in nouns.LABELS:
-        named = [phrase for phrase in clause.objects if phrase.head not in adjectives.ANY | adjectives.WRONG]
-        if verb == "be" and (
-            clause.said & adjectives.HINDERING or any(p.head.endswith(("ed", "ble")) for p in named)
-        ):
-            raise UnclearError  # it may be hard to read
-        return on, says or named or clause.after({"for", "of", "as"})
+        told = says or clause.objects[active:] or clause.after({"as", "with"})
+        return [clause.objects[0] if active else subject], told
+    if subject.head in nouns.LABELS or (subject.head in nouns.NOTICES and verb in verbs.INSCRIBE):
+        return [on, subject], _of_a_label(clause, says)
     put_away = verb in verbs.PUT and (
-        clause.after(grammar.WITHIN) or any(map(context.is_placed, clause.objects[:1]))
+        clause.after(grammar.WITHIN) or any(map(context.is_placed, clause.objects))
     )
     bears = heads(clause.objects[:1]) & nouns.LABELS - {"lid", "picture"} and not put_away
-    shows = says and (verb in ("say", "read", "write") or says[0] in pictured) and not people
-    if bears or shows or (says and on and verb == "write"):
-        return (subject if not people and (on is None or not on.words) else on), says
+    if people:
+        return (
+            ([on], says)
+            if bears or (says and on and verb in verbs.INSCRIBE - verbs.SAY | {"write"})
+            else None
+        )
+    claims = verb in verbs.INSCRIBE and subject.head in nouns.CONTAINERS and verb not in verbs.HOLD
+    quoted = says and (subject.head in nouns.CONTAINERS or verb in verbs.INSCRIBE or subject.pronoun == "it")
+    if bears or claims or quoted:
+        holders = [subject] if subject.head in nouns.CONTAINERS else [on, subject]
+        return holders, says or (clause.objects if claims else [])
     return None
 
 
 def label(context: Context, clause: Clause) -> bool:
     """A container bears a label, or is given one."""
-    verb, cast, subject = clause.verb, context.cast, clause.subjects[0]
+    verb, cast = clause.verb, context.cast
     note = verb == "write" and heads(clause.after({"on", "in"})) & nouns.CHANNELS
     looks = verb in verbs.READ_LABEL and context.has_people(clause)
-    found = None if verb in verbs.GO or note or looks else _holder_and_words(context, clause)
+    found = (
+        None if verb in verbs.GO - verbs.INSCRIBE or note or looks else _holders_and_words(context, clause)
+    )
     if found is None:
         return False
-    holder, says = found
-    container = labelled(context, subject if subject.head in nouns.LABELS else None, holder)
-    context.describe(container, holder)
+    holders, says = found
+    container = labelled(context, *holders)
+    context.describe(container, holders[0])
     claimed = [e.thing for inner in clause.content for e in context.suppose(inner) if isinstance(e, ev.Place)]
-    claimed += [cast.thing((p.quote or p.text).lower()) for p in says[:1] if p.quote or p.words]
+    claimed += [
+        cast.thing(_LEAD_IN.sub("", (p.quote or p.text).lower())) for p in says[:1] if p.quote or p.words
+    ]
     cast.holders.add(container)
     context.each([container] if claimed and not clause.negated else [], ev.Label, *claimed[:1])
     cast.mention(container)

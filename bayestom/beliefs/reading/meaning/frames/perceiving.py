@@ -190,6 +190,19 @@ def _find_inside(context: Context, thing: str, container: str) -> None:
     context.events += reversed(looks)
 
 
+def reveal(context: Context, clause: Clause) -> bool:
+    """In "opens the box, revealing candles", all who are there see them."""
+    looked, cast = context.last, context.cast
+    if not (
+        isinstance(looked, ev.See) and looked.inside and looked.thing and context.named_things(clause.objects)
+    ):
+        return False
+    for thing in context.things(clause.objects):
+        _find_inside(context, thing, looked.thing)
+    there = [name for name in cast.recent_people if name not in (looked.agent, *cast.away)]
+    return look_inside(context, there, looked.thing, True)
+
+
 def hear(context: Context, clause: Clause) -> bool:
     """Hearing or overhearing what is said."""
     if clause.after({"about", "of"}) or any(inner.verb not in verbs.SAY for inner in clause.content):

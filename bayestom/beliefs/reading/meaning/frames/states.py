@@ -30,6 +30,8 @@ def possess(context: Context, clause: Clause) -> bool:
     cast, agents = context.cast, context.agents(clause)
     if any(map(context.is_people, clause.objects)):
         return bool(context.others(clause.objects, agents))
+    if all(phrase.is_abstract for phrase in clause.objects):
+        return True
     things, where = context.things(clause.objects), clause.after(grammar.LOCATING)
     known = context.supposing or things[0] in cast.place_of
     incidental = cast.former and "preterite" in clause.marks  # "had a camera in his room"
@@ -62,12 +64,17 @@ def thing_state(context: Context, clause: Clause) -> bool:
         (w, p) for w, p in clause.places if w in grammar.LOCATING or (w == "with" and context.is_people(p))
     ]
     where = min(places, key=lambda place: context.is_room(place[1]), default=None)
-    people = [p for p in clause.subjects if "existential" in clause.marks and context.is_people(p)]
+    listing = "existential" in clause.marks or len(clause.subjects) > 1
+    people = [phrase for phrase in clause.subjects if listing and context.is_people(phrase)]
     if people:
         context.each(
             context.people(people), ev.Enter, context.room(where[1]) if where else None, already=True
         )
-    phrases = [phrase for phrase in clause.subjects if phrase not in people and not phrase.is_none]
+    phrases = [
+        phrase
+        for phrase in clause.subjects
+        if phrase not in people and not (phrase.is_none or (phrase.is_abstract and not context.known(phrase)))
+    ]
     if not phrases or (phrases[0].pronoun in ("it", "this") and not context.cast.recent_things):
         return True
     recent = list(context.cast.recent_things)
@@ -79,7 +86,7 @@ def thing_state(context: Context, clause: Clause) -> bool:
     things = [context.place(phrases[0])] if of_holder else context.things(phrases)
     for thing, phrase in zip(things, phrases, strict=False):
         context.describe(thing, phrase)
-    if contents := [phrase for phrase in clause.after({"with"}) if not context.is_people(phrase)]:
+    if not people and (contents := context.named_things(clause.after({"with"}))):
         fill(context, clause, phrases[0], contents, [])
     if where or "inside" in clause.marks or ("there" in clause.marks and "existential" not in clause.marks):
         _locate(context, clause, things, *(where or ("in", None)))
@@ -120,7 +127,7 @@ def _describe(context: Context, clause: Clause, things: list[str], recent: list[
     ):
         return True
     if clause.subjects[0].pronoun and said.is_name and context.is_people(said):
-        return False  # "it was Ann"
+        return clause.subjects[0].pronoun == "this" and bool(context.people([said]))  # and not "it was Ann"
     if state := min(clause.marks & {"on", "off"}, default=said.text.lower()):
         context.each(things, ev.Change, "closed" if state == "shut" else state)
         if cast.place_of and things[0] not in cast.place_of and not cast.is_container(things[0]):
@@ -144,19 +151,13 @@ def idle(context: Context, clause: Clause) -> bool:
     """Smiling, raining and the like change nothing, unless a known thing is involved."""
     touches = any(map(context.is_placed, clause.phrases[len(clause.subjects) :]))
     moves = clause.after({"into", "onto"}) or clause.marks & {"out", "away", "off"}
-    if (
-        moves
-        or (touches and clause.verb not in verbs.HARMLESS_USES)
-        or (clause.content and clause.verb != "wonder")
-    ):
+    tells = clause.content and clause.verb != "wonder"
+    if moves or tells or (touches and clause.verb not in verbs.HARMLESS_USES):
         return False
     if context.has_people(clause):
         agents = context.agents(clause)
         context.others(clause.objects, agents)
         set_the_scene(context, clause, agents)
-        context.things(
-            p
-            for p in context.named_things(clause.objects)
-            if clause.verb in ("buy", "make") or context.is_placed(p)
-        )
+        used = context.named_things(clause.objects + clause.after({"of"}))
+        context.things(p for p in used if clause.verb in ("buy", "make") or context.is_placed(p))
     return True

@@ -105,7 +105,7 @@ def know(context: Context, clause: Clause) -> bool:
     if clause.content:
         return _know_that(context, clause, agents)
     if clause.negated:
-        context.sentence.doubtful |= any(
+        context.sentence.doubtful |= bool(clause.purposes) or any(
             not phrase.is_happening for phrase in clause.objects
         )  # "knows no French"
         return context.each(agents, ev.Witness, False)
