@@ -1,4 +1,7 @@
-"""Our posterior in plain pomdp-py: any of its planners takes the agent. Run `python pomdp/plain_pomdp_py.py`."""
+"""Our posterior in plain pomdp-py: any of its planners takes the agent.
+
+Run it with `python pomdp/plain_pomdp_py.py`.
+"""
 
 import random
 

@@ -36,8 +36,7 @@ def tiger(horizon=4):
 if __name__ == "__main__":
     belief = Belief.start(tiger()).observe("listen", "left")
     print(belief.posterior)
-    for planner in (ExactPlanner(), FastPOMCP(200_000, exploration=100), POMCP(20_000, exploration=100)):
+    for planner in (ExactPlanner(), FastPOMCP(10_000), POMCP(1_000)):
         plan = planner.plan(belief)
-        print(
-            f"{type(planner).__name__:>12}: {belief.problem.actions[plan.action]}, values {plan.values.round(2)}"
-        )
+        action = belief.problem.actions[plan.action]
+        print(f"{type(planner).__name__:>12}: {action}, values {plan.values.round(2)}")

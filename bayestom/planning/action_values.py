@@ -1,7 +1,7 @@
 """An estimate of one action's value where no exact one exists.
 
-POMCP gives up on an action after a few bad simulations, so its value for any but the chosen action
-can be off by the whole range of returns. Here each action gets a full budget of its own.
+With rollouts, POMCP gives up on an action after a few bad simulations, so its value for any but the chosen
+action can be off by the whole range of returns. Here each action gets a full budget of its own.
 """
 
 from collections.abc import Iterator
@@ -11,14 +11,21 @@ from itertools import product
 import numpy as np
 
 from bayestom.core.errors import ImpossibleObservationError
-from bayestom.planning.belief import Belief, EpisodeOverError
-from bayestom.planning.fast import FastPOMCP
+from bayestom.planning.mechanics.beliefs import AnyBelief, description_of
+from bayestom.planning.pomcp.fast import FastPOMCP
+from bayestom.planning.process import ENDED, BeliefPoint, EpisodeOverError
 
 _LEAST_SIMULATIONS = 50
 
 
-def by_outcome(belief: Belief, action: int) -> tuple[np.ndarray, np.ndarray]:
+def by_outcome(belief: AnyBelief, action: int) -> tuple[np.ndarray, np.ndarray]:
     """Each outcome's probability in the next step, and its share of that step's expected reward."""
+    if isinstance(belief, BeliefPoint):
+        process, count = belief.process, len(belief.process.observations)
+        hidden, seen, _, probability = process.outcomes(belief.visible, action)
+        weights = belief.probs[hidden] * probability
+        paid = process.rewards[process.payoff[belief.visible, action, seen], hidden]
+        return np.bincount(seen, weights, count), np.bincount(seen, weights * paid, count)
     problem, tables, places, ledgers = belief.problem, belief.problem.tables, belief.places, belief.ledgers
     situations = (
         problem.place_situation[places] + problem.ledger_situation[ledgers] + problem.action_situation[action]
@@ -29,13 +36,21 @@ def by_outcome(belief: Belief, action: int) -> tuple[np.ndarray, np.ndarray]:
     return chances.sum(axis=(0, 2, 3)), (chances * rewards).sum(axis=(0, 2, 3))
 
 
-def expected_reward(belief: Belief, action: int) -> float:
+def expected_reward(belief: AnyBelief, action: int) -> float:
     """What the next step pays on average, whether or not it ends the episode."""
     return float(by_outcome(belief, action)[1].sum())
 
 
-def successors(belief: Belief, action: int) -> Iterator[tuple[float, Belief]]:
+def successors(belief: AnyBelief, action: int) -> Iterator[tuple[float, AnyBelief]]:
     """Each belief that can follow, with its probability. What is missing from one ends the episode."""
+    if isinstance(belief, BeliefPoint):
+        chances = by_outcome(belief, action)[0] * (
+            belief.process.next_visible[belief.visible, action] != ENDED
+        )
+        yield from (
+            (float(chances[seen]), belief.after(action, int(seen))) for seen in np.flatnonzero(chances)
+        )
+        return
     for reading, cue in product(range(len(belief.problem.tables.observations)), (0, 1)):
         if (belief.problem.cue[belief.ledgers] == cue).any():
             try:
@@ -45,11 +60,11 @@ def successors(belief: Belief, action: int) -> Iterator[tuple[float, Belief]]:
             yield float(np.exp(-after.filter.surprise)), after
 
 
-def action_value(search: FastPOMCP, belief: Belief, action: int, *, seed: int = 0) -> float:
-    """One exact step, then a search from each belief that can follow, with the budget shared by probability."""
+def action_value(search: FastPOMCP, belief: AnyBelief, action: int, *, seed: int = 0) -> float:
+    """One exact step, then a search from each belief that can follow. The likelier get more simulations."""
     value = expected_reward(belief, action)
     for probability, after in successors(belief, action):
         budget = max(round(probability * search.simulations), _LEAST_SIMULATIONS)
         plan = replace(search, simulations=budget).plan(after, seed=seed)
-        value += belief.problem.discount * probability * plan.values[plan.action]
+        value += description_of(belief).discount * probability * plan.values[plan.action]
     return value

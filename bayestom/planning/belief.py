@@ -17,7 +17,8 @@ class Belief:
     """A filter over the hidden state, with the place and the ledger of each of its branches.
 
     There is one branch unless outcomes can be misread. A belief is never changed: `after` makes the next.
-    `reading` is the index of the last reading, or -1 before the first step.
+    `reading` is the index of the last reading, or -1 before the first step, and `prior` is what the
+    episode began with, if not the model's own.
     """
 
     problem: Problem
@@ -25,6 +26,7 @@ class Belief:
     places: np.ndarray
     ledgers: np.ndarray
     reading: int = NOTHING_YET
+    prior: Posterior | None = None
 
     @classmethod
     def start(
@@ -36,7 +38,7 @@ class Belief:
             if particles is None
             else ParticleFilter(problem.tables, prior=prior, num_particles=particles, seed=seed)
         )
-        return cls(problem, tracker, np.array([problem.start_place]), np.array([0]))
+        return cls(problem, tracker, np.array([problem.start_place]), np.array([0]), prior=prior)
 
     @property
     def posterior(self) -> Posterior:
@@ -46,7 +48,7 @@ class Belief:
         """The same visible state (the likeliest, if there are several) with another posterior."""
         branch = [int(self.filter.joint.sum(axis=(1, 2)).argmax())]
         tracker = ExactFilter(self.problem.tables, prior=posterior)
-        return Belief(self.problem, tracker, self.places[branch], self.ledgers[branch], self.reading)
+        return replace(self, filter=tracker, places=self.places[branch], ledgers=self.ledgers[branch])
 
     def observe(self, action: Any, observation: Any) -> "Belief":
         """The belief after a step of a problem without cues, by label."""
@@ -83,11 +85,16 @@ class Belief:
         tracker = self.filter.copy()
         seen = f"{next(iter(tables.observed))} = {tables.observations[reading]!r}"
         tracker.advance(Edges(source, target, matrices), seen)
-        return Belief(problem, tracker, places, ledgers, int(reading))
+        return Belief(problem, tracker, places, ledgers, int(reading), self.prior)
 
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """States drawn systematically and shuffled, as rows of place, ledger, static and changing state."""
         joint = self.filter.joint
-        cells = rng.permutation(systematic_resample(joint.ravel(), count, rng))
-        branch, static, changing = np.unravel_index(cells, joint.shape)
-        return np.stack([self.places[branch], self.ledgers[branch], static, changing], axis=1)
+        branch, static, changing = np.nonzero(joint)
+        states = np.stack([self.places[branch], self.ledgers[branch], static, changing], axis=1)
+        return states.take(shuffled_draws(joint[joint > 0], count, rng), axis=0)
+
+
+def shuffled_draws(probs: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Indices drawn systematically, in random order."""
+    return rng.permutation(systematic_resample(probs, count, rng))

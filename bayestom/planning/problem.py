@@ -1,9 +1,16 @@
-"""A finite-horizon decision problem as arrays, which every planner reads.
+"""A finite-horizon decision problem whose visible state is too large for one table, as arrays.
 
-The hidden state is the model's. The rest of the state has two small factors in place of one huge
-table: a *place* (positions, say) and a *ledger* (the step count, counters and flags). A move turns
-the place into the next one and reports a coarse *event*; the ledger and the reward see only that
-event. One step is:
+The hidden state is the model's. The other words, each with its meaning on the lane:
+
+    place      where things stand: the two cars' positions
+    ledger     the episode's bookkeeping: the step count, and the counters and flags that rewards depend on
+    outcome    what the model's step shows: the partner's move
+    event      all that the ledger and the reward need to know of a move: arrived, collided, stood still
+    role       all that they need to know of the hidden state: what the scenario asks of us
+    cue        a second observation, 0 or 1, that the ledger and the role settle: evidence has been released
+    doubted    an action that may well end badly in a place: one that can collide
+
+One step is:
 
     situation = place_situation[place] + ledger_situation[ledger] + action_situation[action]
     outcome, next hidden state ~ tables.kernel[situation]
@@ -27,6 +34,7 @@ from bayestom.core.errors import BayestomError, check_choice, check_count, check
 from bayestom.inference.tables import Tables
 from bayestom.planning.process import ENDED, index_array
 
+Description = TypeVar("Description")
 Built = TypeVar("Built")
 
 
@@ -46,13 +54,15 @@ class Problem:
         actions: The actions' labels.
         role: `[static, changing]`: the class of each hidden state that rewards and cues depend on.
         next_ledger: Always a higher index than the ledger before, or `ENDED`.
-        goal: For each event, whether it reaches the goal. The exact planner bounds values by the distance to one.
-        rollout, rollout_of, ledger_rollout: Past its tree, POMCP takes the action `ledger_rollout[ledger]`, or
-            `rollout[rollout_of[static, changing], place]` if that is -1.
-        doubted, doubted_value: Below the root, POMCP starts an action with `doubted[place, action]` as if it had been
-            tried once for that return, and so tries it late. Young nodes then do not fill the means with disasters.
+        goal: For each event, whether it reaches the goal. The distance to one bounds the exact search.
+        rollout, rollout_of, ledger_rollout: Where POMCP uses rollouts, they take the action
+            `ledger_rollout[ledger]`, or `rollout[rollout_of[static, changing], place]` if that is -1.
+        doubted, doubted_value: There too, below the root, an action with `doubted[place, action]` starts as
+            if it had been tried once for that return, and so is tried late. Young nodes then do not fill
+            the means with disasters.
         misread: The probability that the reading is another outcome than the true one, each alike.
-        lapse: The probability that the outcome is uniform noise; also the weight left to a state whose cue fails.
+        lapse: The probability that the outcome is uniform noise; also the weight that is left to a state
+            whose cue fails.
     """
 
     tables: Tables
@@ -169,15 +179,15 @@ def sensor_matrix(outcomes: int, misread: float) -> np.ndarray:
     return np.where(np.eye(outcomes, dtype=bool), 1 - misread, misread / max(outcomes - 1, 1))
 
 
-def built_once(build: Callable[[Problem], Built]) -> Callable[[Problem], Built]:
-    """Keep what `build` derives from a problem for as long as the problem lives. It must not refer back."""
-    built: WeakKeyDictionary[Problem, Built] = WeakKeyDictionary()
+def built_once(build: Callable[[Description], Built]) -> Callable[[Description], Built]:
+    """Keep what `build` derives from a problem or a process while that lives. It must not refer back."""
+    built: WeakKeyDictionary[Description, Built] = WeakKeyDictionary()
     lock = threading.Lock()
 
-    def get(problem: Problem) -> Built:
+    def get(description: Description) -> Built:
         with lock:
-            if problem not in built:
-                built[problem] = build(problem)
-            return built[problem]
+            if description not in built:
+                built[description] = build(description)
+            return built[description]
 
     return get

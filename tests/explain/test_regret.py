@@ -6,8 +6,8 @@ import pytest
 
 from bayestom import BayestomError
 from bayestom.core.errors import TooLargeError
+from bayestom.planning import ExactPlanner
 from bayestom.planning.action_values import expected_reward, successors
-from bayestom.planning.exact import ExactPlanner
 from bayestom.rightofway import Simulator, evaluate, explain, load_suite, policy
 from tests.explain.policies import TRUSTING, dice, hasty, jittery, knowing, scrambled, scripted
 

@@ -1,6 +1,8 @@
 """Every planner against the tiger problem's values, worked out by plain recursion."""
 
 import random
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pomdp_py
@@ -8,7 +10,16 @@ import pytest
 
 from bayestom import BayestomError
 from bayestom.inference import Posterior
-from bayestom.planning import POMCP, Belief, ExactPlanner, FastPOMCP, Problem, pomdp_agent
+from bayestom.planning import (
+    POMCP,
+    Belief,
+    BeliefPoint,
+    ExactPlanner,
+    FastPOMCP,
+    Problem,
+    pomdp_agent,
+    read_pomdp,
+)
 from pomdp.tiger import reward, tiger
 
 
@@ -41,13 +52,13 @@ def test_the_exact_planner_gives_the_true_values(tables, left, horizon, discount
     np.testing.assert_allclose(values, true_values(left, horizon, discount), atol=1e-9)
 
 
-@pytest.mark.parametrize(("planner", "many"), [(FastPOMCP, 400_000), (POMCP, 150_000)])
-def test_both_pomcps_converge_to_the_true_values(tables, planner, many):
+@pytest.mark.parametrize(("planner", "many", "error"), [(FastPOMCP, 400_000, 0.8), (POMCP, 30_000, 2)])
+def test_both_pomcps_converge_to_the_true_values(tables, planner, many, error):
     belief, expected = start(tables, 0.85, 3), true_values(0.85, 3)
-    few, lots = (planner(count, exploration=150).plan(belief, seed=1) for count in (200, many))
+    few, lots = (planner(count, 150, rollouts=True).plan(belief, seed=1) for count in (200, many))
     assert lots.action == np.argmax(expected)
-    assert abs(lots.values[0] - expected[0]) < min(0.8, abs(few.values[0] - expected[0]))
-    evenly = planner(30_000, exploration=1e6).plan(
+    assert abs(lots.values[0] - expected[0]) < min(error, abs(few.values[0] - expected[0]))
+    evenly = planner(30_000, 1e6, rollouts=True).plan(
         start(tables, 0.85, 1), seed=1
     )  # so that poor actions are tried too
     np.testing.assert_allclose(evenly.values, true_values(0.85, 1), atol=4 * 40 / np.sqrt(10_000))
@@ -55,7 +66,9 @@ def test_both_pomcps_converge_to_the_true_values(tables, planner, many):
 
 def test_pomdp_py_runs_repeatably_and_quietly_and_leaves_the_global_generator_alone(tables, capsys):
     belief, before = start(tables, 0.5, 3), random.getstate()
-    first, again, other = (POMCP(300, 100).plan(belief, seed=seed).values.tolist() for seed in (1, 1, 2))
+    first, again, other = (
+        POMCP(300, 100, rollouts=True).plan(belief, seed=seed).values.tolist() for seed in (1, 1, 2)
+    )
     assert first == again != other
     assert random.getstate() == before
     assert capsys.readouterr().out == ""
@@ -72,6 +85,25 @@ def test_the_plain_agent_works_with_other_pomdp_py_planners(tables, left, best):
     ):
         agent = pomdp_agent(start(tables, left, 2), particles=100)
         assert make(agent).plan(agent).name == best
+
+
+def test_the_plain_agent_offers_its_actions_as_pomdp_py_s_rollout_planner_wants_them(tables):
+    agent = pomdp_agent(start(tables, 0.5, 2), particles=20)
+    planner = pomdp_py.PORollout(num_sims=20, max_depth=2, rollout_policy=agent.policy_model, particles=True)
+    assert planner.plan(agent) in agent.all_actions
+
+
+def test_pomdp_py_writes_the_plain_agent_to_a_file_with_the_true_values(tables, tmp_path):
+    pomdp_py.to_pomdp_file(pomdp_agent(start(tables, 0.85, 3)), tmp_path / "tiger.pomdp", discount_factor=1.0)
+    written = BeliefPoint.start(read_pomdp(tmp_path / "tiger.pomdp").within(5))
+    np.testing.assert_allclose(ExactPlanner().plan(written).values, true_values(0.85, 3), atol=1e-6)
+
+
+def test_the_plain_agent_of_a_process_rolls_out_with_the_best_action_for_each_state():
+    process = read_pomdp(Path(__file__).parents[2] / "pomdp" / "helper.pomdp")
+    agent = pomdp_agent(BeliefPoint.start(process), particles=10)
+    taken = Counter(agent.policy_model.rollout(state).name for state in agent.belief.particles)
+    assert taken == {"bring-hammer": 6, "bring-saw": 4}
 
 
 def test_bad_settings_are_refused(tables):

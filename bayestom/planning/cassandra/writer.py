@@ -15,6 +15,7 @@ from bayestom.core.errors import TooLargeError
 from bayestom.core.files import PathLike, write_text
 from bayestom.planning.process import ENDED, Process
 from bayestom.planning.ragged import spread
+from bayestom.planning.steps import Steps, count_steps, steps_from
 
 MAX_STEPS = 1_000_000  # possible combinations of state, action, observation and next state
 
@@ -24,23 +25,12 @@ _RESERVED = re.compile(
 )
 
 
-class _Steps(NamedTuple):
-    """All that can happen, as parallel arrays."""
-
-    state: np.ndarray
-    action: np.ndarray
-    observation: np.ndarray
-    following: np.ndarray
-    probability: np.ndarray
-    reward: np.ndarray
-
-
 class _Flat(NamedTuple):
     """A process with one state in place of a visible and a hidden one."""
 
     labels: Sequence[Any]
     start: np.ndarray
-    steps: _Steps
+    steps: Steps
 
 
 def write_pomdp(process: Process, path: PathLike) -> None:
@@ -62,30 +52,15 @@ def _check_size(steps: int) -> None:
         )
 
 
-def _steps_from(process: Process, states: np.ndarray) -> _Steps:
-    """A state is `visible * len(hidden) + hidden`, or `ENDED`."""
-    size, actions = len(process.hidden), len(process.actions)
-    state, action = np.repeat(states, actions), np.tile(np.arange(actions), len(states))
-    rows = process.situation[state // size, action].astype(np.int64) * size + state % size
-    _check_size(np.diff(process.dynamics.indptr)[rows].sum())
-    owner, entry = spread(process.dynamics.indptr, rows)
-    state, action = state[owner], action[owner]
-    observation, next_hidden = np.divmod(process.dynamics.indices[entry], size)
-    move = state // size, action, observation
-    next_visible = process.next_visible[move].astype(np.int64)
-    following = np.where(next_visible == ENDED, ENDED, next_visible * size + next_hidden)
-    reward = process.rewards[process.payoff[move], state % size]
-    return _Steps(state, action, observation, following, process.dynamics.data[entry], reward)
-
-
 def _flatten(process: Process) -> _Flat:
     """Keeps each hidden state at the first visible state, and whatever can be reached from those."""
     size, actions = len(process.hidden), len(process.actions)
     states = fresh = np.arange(size)
-    parts = []
+    parts, listed = [], 0
     while len(fresh):
-        parts.append(_steps_from(process, fresh))
-        _check_size(sum(len(part.state) for part in parts))
+        listed += count_steps(process, fresh, np.arange(actions))
+        _check_size(listed)
+        parts.append(steps_from(process, fresh, np.arange(actions)))
         fresh = np.setdiff1d(parts[-1].following, np.append(states, ENDED))
         states = np.union1d(states, fresh)
     labels = list(process.hidden)
@@ -93,13 +68,13 @@ def _flatten(process: Process) -> _Flat:
         labels = [f"v{state // size}-{process.hidden[state % size]}" for state in states]
     if any((part.following == ENDED).any() for part in parts):
         ended, zeros = np.full(actions, ENDED), np.zeros(actions, int)
-        parts.append(_Steps(ended, np.arange(actions), zeros, ended, np.ones(actions), zeros))
+        parts.append(Steps(ended, np.arange(actions), zeros, ended, np.ones(actions), zeros))
         labels.append("ended")
 
     def renumber(old: np.ndarray) -> np.ndarray:
         return np.where(old == ENDED, len(states), np.searchsorted(states, old))
 
-    steps = _Steps(*map(np.concatenate, zip(*parts, strict=True)))
+    steps = Steps(*map(np.concatenate, zip(*parts, strict=True)))
     steps = steps._replace(state=renumber(steps.state), following=renumber(steps.following))
     return _Flat(labels, np.pad(process.start, (0, len(labels) - size)), steps)
 
@@ -111,22 +86,22 @@ def _groups(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return firsts, group
 
 
-def _totals(steps: _Steps, *columns: np.ndarray) -> np.ndarray:
+def _totals(steps: Steps, *columns: np.ndarray) -> np.ndarray:
     """For each step, the summed probability of the steps that agree with it in these columns."""
     group = _groups(*columns)[1]
     return np.bincount(group, steps.probability)[group]
 
 
-def _transition(steps: _Steps) -> np.ndarray:
+def _transition(steps: Steps) -> np.ndarray:
     return _totals(steps, steps.action, steps.state, steps.following)
 
 
-def _emission(steps: _Steps) -> np.ndarray:
+def _emission(steps: Steps) -> np.ndarray:
     arrival = steps.action, steps.following
     return _totals(steps, *arrival, steps.observation) / _totals(steps, *arrival)
 
 
-def _observation_follows_arrival(steps: _Steps) -> bool:
+def _observation_follows_arrival(steps: Steps) -> bool:
     joint = _totals(steps, steps.action, steps.state, steps.following, steps.observation)
     return np.allclose(_transition(steps) * _emission(steps), joint, rtol=1e-10, atol=0)
 
@@ -139,7 +114,7 @@ def _fold_observation(flat: _Flat, observations: Sequence[Any]) -> _Flat:
     first_pairs = np.searchsorted(pairs, np.arange(len(flat.labels) + 1) * count)
     _check_size(np.diff(first_pairs)[steps.state].sum())
     step, pair = spread(first_pairs, steps.state)
-    steps = _Steps(*(column[step] for column in steps))
+    steps = Steps(*(column[step] for column in steps))
     steps = steps._replace(state=pair, following=np.searchsorted(pairs, arrivals[step]))
     labels = [f"{flat.labels[pair // count]}-{observations[pair % count]}" for pair in pairs]
     return _Flat(labels, np.where(pairs % count == 0, flat.start[pairs // count], 0.0), steps)

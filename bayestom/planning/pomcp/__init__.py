@@ -1,0 +1,1 @@
+"""POMCP, compiled and in pomdp-py, and the values that guide both."""

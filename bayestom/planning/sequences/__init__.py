@@ -1,0 +1,1 @@
+"""Fixed action sequences, which look at nothing: the weakest yardstick."""
