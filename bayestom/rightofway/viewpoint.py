@@ -202,6 +202,7 @@ class LaneViewpoint(Viewpoint):
         return {
             "simulations": fast if compiled else SLOW_SIMULATIONS,
             "exploration": EXPLORATION[self.objective],
+            "effort": 0,  # the solver's first policy is guide enough
         }
 
     @property
