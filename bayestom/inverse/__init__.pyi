@@ -1,6 +1,7 @@
 from .goals import GoalTrace as GoalTrace
 from .goals import infer_goals as infer_goals
 from .grid import GridMap as GridMap
+from .part import PlanningPart as PlanningPart
 from .partner import PlanningPartner as PlanningPartner
 from .reading import parse_map as parse_map
 from .reading import read_map as read_map

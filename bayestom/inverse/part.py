@@ -14,7 +14,8 @@ from bayestom.core.errors import BayestomError, check_choice
 from bayestom.inference.model import Model
 from bayestom.inverse.partner import PlanningPartner, switch_matrix
 from bayestom.inverse.replanning import action_values, replan
-from bayestom.task import Task, World
+from bayestom.task.task import Task
+from bayestom.task.world import World
 
 _UNAVAILABLE = -1e30  # a log probability that gives 0, and keeps gradients finite
 
