@@ -8,7 +8,7 @@ import numpy as np
 from common import data_path
 
 from bayestom.core.files import read_text
-from bayestom.inverse import GridMap, FiniteWorld
+from bayestom.inverse import FiniteWorld, GridMap
 
 # After how many actions people judged the goal. The published data files lack this; it is from the authors'
 # repository, ztangent/Plinf.jl.

@@ -1,4 +1,4 @@
-"""Comparing models with people: correlations with intervals, and choosing settings without the data judged."""
+"""Comparing models with people: correlations with intervals, and settings chosen on other folds."""
 
 from collections.abc import Callable
 

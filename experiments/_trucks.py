@@ -8,7 +8,7 @@ import numpy as np
 from common import data_path
 from scipy.io import loadmat
 
-from bayestom.inverse import GridMap, UncertainPartner, FiniteWorld, visible_share
+from bayestom.inverse import FiniteWorld, GridMap, UncertainPartner, visible_share
 
 WIDTH, HEIGHT = 15, 5
 NEAR, FAR, EATEN = (0, 4), (14, 0), "eaten"

@@ -1,4 +1,4 @@
-"""Which gem is the player after? A planning partner against people's judgements (Alanqary and others, 2021)."""
+"""Which gem is the player after? A planning partner against people (Alanqary and others, 2021)."""
 
 from collections import Counter
 from itertools import product

@@ -93,7 +93,7 @@ experiment.record(
     },
     [
         Table(
-            f"Share of moves after which the likeliest goal is the true one; 95% intervals over {WALKS} walks",
+            f"Share of moves after which the likeliest goal is right; 95% intervals over {WALKS} walks",
             header,
             [[rate, *found.values()] for rate, found in results.items()],
         )

@@ -1,7 +1,7 @@
-"""A cook walks to the fridge, the stove or the sink. We may watch, or go ahead to one of them and get it ready.
+"""A cook walks to the fridge, the stove or the sink. We may watch, or get one of them ready.
 
-The right guess pays 10 and a wrong one costs 10, and each step that we wait costs 0.5. So the question is when the
-cook's path has shown enough. Try `bayestom bench --task models/assistant.py`.
+The right guess pays 10 and a wrong one costs 10, and each step that we wait costs 0.5. So the question is
+when the cook's path has shown enough. Try `bayestom bench --task models/assistant.py`.
 """
 
 import jax.numpy as jnp

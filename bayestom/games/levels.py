@@ -1,12 +1,12 @@
 """A partner that thinks about us: level-k reasoning in a repeated game.
 
-Level 0 has no theory of mind. It keeps a fading tally of the other's moves, and replies softly to that. Level k
-takes the other to be of some lower level, works out what each of those would do in the other's seat, and keeps a
-posterior over them. It replies softly to its forecast. This follows the k-ToM agents of Devaine, Hollard and
-Daunizeau (2014), with parameters that all levels share and know.
+Level 0 has no theory of mind. It keeps a fading tally of the other's moves, and replies softly to that.
+Level k takes the other to be of some lower level, works out what each of those would do in the other's seat,
+and keeps a posterior over them. It replies softly to its forecast. This is a simpler form of the k-ToM agents
+of Devaine, Hollard and Daunizeau (2014), with parameters that all levels share and know.
 
-Whoever reasons about level j in a seat reasons about the same thing, since both see all moves. So the recursion
-needs only one copy of each level in each seat, and its cost grows with the square of the depth.
+Whoever reasons about level j in a seat reasons about the same thing, since both see all moves. So the
+recursion needs only one copy of each level in each seat, and its cost grows with the square of the depth.
 """
 
 from collections.abc import Hashable, Sequence
@@ -19,8 +19,8 @@ import numpyro
 import numpyro.distributions as dist
 from numpy.typing import ArrayLike
 
-from bayestom.core.errors import BayestomError, check_count
-from bayestom.games.repeated import _matrix as payoff_matrix
+from bayestom.core.errors import check_count
+from bayestom.games.repeated import payoff_matrix
 from bayestom.inference.model import Model
 
 MAX_LEVEL = 8

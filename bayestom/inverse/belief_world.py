@@ -35,7 +35,7 @@ class BeliefWorld(NamedTuple):
 def believed_world(
     worlds: Mapping[Hashable, FiniteWorld], sight: Sight, starts: Sequence[int], beliefs: np.ndarray
 ) -> BeliefWorld:
-    """Every pair that can be reached from one of `starts` with one of `beliefs`, given as `[belief, world]`."""
+    """Every pair that can be reached from one of `starts` with one of `beliefs[belief, world]`."""
     some = _check_alike(worlds)
     next_states, likelihoods = _outcomes(worlds, sight)
     pairs = _Pairs()
@@ -74,8 +74,8 @@ def _check_alike(worlds: Mapping[Hashable, FiniteWorld]) -> FiniteWorld:
         same_labels = tuple(world.states) == tuple(first.states) and world.actions == first.actions
         if not (same_labels and np.array_equal(world.available, first.available)):
             raise BayestomError(
-                f"the worlds {first_name!r} and {name!r} must have the same states, in the same order, and the "
-                "same actions available. Build each from the full list of states, and let an action that "
+                f"the worlds {first_name!r} and {name!r} must have the same states, in the same order, "
+                "and the same actions available. Build each from all the states, and let an action that "
                 "fails in one of them leave the state as it is."
             )
     return first
@@ -85,7 +85,7 @@ def _outcomes(worlds: Mapping[Hashable, FiniteWorld], sight: Sight) -> tuple[np.
     """An outcome is a next state together with what is seen there.
 
     Returns:
-        The next states `[state, action, outcome]`, and the outcomes' probabilities in each world on a last axis.
+        The next states `[state, action, outcome]`, and their probabilities, with a last axis of worlds.
     """
     found: dict[tuple[int, int], dict[Hashable, np.ndarray]] = defaultdict(dict)
     for at, (name, world) in enumerate(worlds.items()):

@@ -18,7 +18,7 @@ class Links(NamedTuple):
     """A world's transitions in both directions, as sparse rows. Unsigned indices spare Numba its checks.
 
     Attributes:
-        starts, reached, weights: For each state and action, the next states and their discounted probabilities.
+        starts, reached, weights: For each state and action, the next states and their discounted chances.
         earlier_starts, earlier: For each state, the states from which an action leads to it.
     """
 
@@ -48,6 +48,30 @@ def row_maxima(table: np.ndarray) -> np.ndarray:
     return maxima
 
 
+@jit(error_model="numpy")
+def _action_value(
+    reward: float,
+    outcomes: tuple[int, int],
+    reached: np.ndarray,
+    weights: np.ndarray,
+    values: np.ndarray,
+    repeating: int,
+) -> float:
+    """Q of an action whose outcomes lie in this range of the links.
+
+    If it may lead back to the state `repeating`, it is taken until it leads away: a geometric series.
+    """
+    value, staying = reward, 0.0
+    for at in range(outcomes[0], outcomes[1]):
+        if reached[at] == repeating:
+            staying += weights[at]
+        else:
+            value += weights[at] * values[reached[at]]
+    if staying == 0:
+        return value
+    return value / (1 - staying) if staying < 1 - TOLERANCE else -np.inf
+
+
 @jit(nogil=True, error_model="numpy")
 def raise_values(
     values: np.ndarray,
@@ -64,23 +88,12 @@ def raise_values(
     starts, reached, weights, earlier_starts, earlier = links
     actions = rewards.shape[1]
 
-    def action_value(state: int, action: int) -> float:
-        row = np.uint64(state * actions + action)
-        value, staying = rewards[state, action], 0.0
-        for at in range(starts[row], starts[row + np.uint64(1)]):
-            if reached[at] == state and softness == 0:
-                staying += weights[at]
-            else:
-                value += weights[at] * values[reached[at]]
-        if staying == 0:
-            return value
-        # Repeating the action until it leads away is a geometric series.
-        return value / (1 - staying) if staying < 1 - TOLERANCE else -np.inf
-
     def backup(state: int) -> float:
-        best, total = -np.inf, 0.0
+        best, total, repeating = -np.inf, 0.0, -1 if softness else np.int64(state)
         for action in range(actions):
-            value = action_value(state, action)
+            row = np.uint64(state * actions + action)
+            outcomes = starts[row], starts[row + np.uint64(1)]
+            value = _action_value(rewards[state, action], outcomes, reached, weights, values, repeating)
             if softness > 0 and value > -np.inf:  # `total` sums exp(Q / softness), relative to the best Q
                 ratio = np.exp(-abs(value - best) / softness)
                 total = total * ratio + 1 if value > best else total + ratio

@@ -114,8 +114,8 @@ def _fault(before: Cell, cell: Cell) -> str:
     distance = abs(cell[0] - before[0]) + abs(cell[1] - before[1])
     if distance == 0:
         return (
-            f"the path stays in {cell}, where no move is blocked, which is impossible for a partner that cannot "
-            "wait. Remove the repeated row, or allow waiting (--waiting)."
+            f"the path stays in {cell}, where no move is blocked, which is impossible for a partner that "
+            "cannot wait. Remove the repeated row, or allow waiting (--waiting)."
         )
     if distance == 1:
         return f"the path goes through the locked door at {cell} without a key."

@@ -19,7 +19,7 @@ UNLOCK = {f"unlock {name}": move for name, move in MOVES.items()}
 
 
 class Situation(NamedTuple):
-    """The state on a map with keys or doors: the cell, the keys that still lie about, and the locked doors."""
+    """The state on a map with keys or doors: the cell, the keys not yet taken, and the locked doors."""
 
     x: int
     y: int
@@ -135,8 +135,8 @@ class GridMap:
         Args:
             start: Where they start. Only a map with keys or doors needs it.
             waiting: Adds the action "wait".
-            by_hand: Adds the actions "pick up", "unlock up" and so on. Without it, walking over a key takes it,
-                and walking into a door with a key opens it.
+            by_hand: Adds the actions "pick up", "unlock up" and so on. Without it, walking over a key
+                takes it, and walking into a door with a key opens it.
         """
         actions = (*MOVES, WAIT) if waiting else tuple(MOVES)
         if not (self.keys or self.doors):

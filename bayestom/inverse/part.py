@@ -23,7 +23,7 @@ _UNAVAILABLE = -1e30  # a log probability that gives 0, and keeps gradients fini
 class PlanningPart:
     """A `PlanningPartner` with priors on its parameters, differentiable in all of them.
 
-    `model()` and `task()` use it as it is. A model of your own can call `parameters`, `next_goal` and `choice`.
+    `model()` and `task()` use it as it is. Your own model can call `parameters`, `next_goal` and `choice`.
 
     Args:
         partner: The partner. Its rationality is always a parameter, `rationality`.
@@ -33,8 +33,8 @@ class PlanningPart:
         priors: NumPyro distributions that replace the default priors.
 
     Attributes:
-        hidden, inputs, observed: The variables, as `Model` takes them. We see `move` in each `state`, which is
-            labelled by its text, and also which `outcome` it had if actions can have several.
+        hidden, inputs, observed: The variables, as `Model` takes them. We see `move` in each `state`, which
+            is labelled by its text, and also which `outcome` it had if actions can have several.
     """
 
     def __init__(
@@ -48,8 +48,8 @@ class PlanningPart:
     ) -> None:
         if partner.soft and partner.objectives.discount == 1 and None in partner.depths:
             raise BayestomError(
-                "a soft partner's values are infinite at a low rationality, unless it has a discount below 1 or "
-                "a lookahead. Give it one of them."
+                "a soft partner's values are infinite at a low rationality, unless it has a discount below 1 "
+                "or a lookahead. Give it one of them."
             )
         self.partner, world = partner, partner.world
         self._costs, self._amounts = [f"{name}_cost" for name in costs], world.stacked_features(costs)
@@ -120,7 +120,7 @@ class PlanningPart:
         )
 
     def task(self, start: Hashable, **options: Any) -> Task:
-        """The task of watching it from `start` until it stands on any goal. The options are those of `Task`."""
+        """The task of watching it from `start` until it stands on any goal. `options` go to `Task`."""
         over = self.partner.objectives.ends.any(axis=1) | self.partner.world.final
 
         def step(state: Any, _action: Any, observed: Any, _hidden: Any) -> tuple[dict[str, Any], float, Any]:
@@ -133,8 +133,8 @@ class PlanningPart:
     def log(self, paths: Iterable[Sequence[Hashable]]) -> pd.DataFrame:
         """Paths of states as a log for `model()`, with an episode for each.
 
-        Where several actions give a step, the first is recorded. That changes no posterior if they are alike in
-        all else, as blocked moves are; if they are not, the log needs the true actions, and this is an error.
+        Where several actions give a step, the first is recorded. That changes no posterior if they are
+        alike in all else, as blocked moves are. If they are not, it is an error.
         """
         world, rows = self.partner.world, []
         for episode, path in enumerate(paths):

@@ -27,7 +27,7 @@ def check_rationality(value: object) -> float:
 
 
 def log_softmax(action_values: np.ndarray, rationality: float) -> np.ndarray:
-    """log P(action) from Q as `[state, action, hypothesis]`, where -inf marks an action that is not available."""
+    """log P(action) from Q as `[state, action, hypothesis]`, where Q is -inf for an unavailable action."""
     best = action_values.max(axis=1, keepdims=True)
     scores = action_values - np.where(best > -np.inf, best, 0.0)
     scores *= max(rationality, np.finfo(float).eps ** 2)  # never 0, so that -inf stays -inf
@@ -51,8 +51,8 @@ class PlanningPartner:
             probabilities makes it draw a depth before each action.
         guess: What it takes the remaining cost to be where its thinking stops: a function
             `guess(state, goal)`, or an array `[state, goal]`. The default is 0.
-        soft: Whether it expects its later actions to be noisy too, so that values are log-sum-exp, not maxima.
-        give_up: The cost of giving up, which caps the cost of any state. Out of reach of its goal, it wanders.
+        soft: Whether it expects its later actions to be noisy too, which makes values log-sum-exp.
+        give_up: The cost of giving up, which caps the cost of any state. Out of reach, it wanders.
 
     Attributes:
         goals: The names of the hypotheses.
@@ -114,7 +114,7 @@ class PlanningPartner:
         return self._planned[softness]
 
     def values(self, rationality: float = 1.0) -> np.ndarray:
-        """What each state is worth under each goal, as `[state, goal]`, averaged over the depths of lookahead.
+        """What each state is worth under each goal, as `[state, goal]`, averaged over `depths`.
 
         Only a soft partner's values depend on its rationality.
         """
@@ -159,7 +159,7 @@ class PlanningPartner:
         Args:
             path: The states visited, from the first on.
             rationality: How strongly it prefers better actions; at 0 it acts at random.
-            switch_rate: The probability that, before a step, it changes to one of the other goals, each alike.
+            switch_rate: The probability that, before a step, it changes to one of the other goals.
             lapse: The probability that it takes an available action at random.
             prior: A weight for each goal; they are equal by default.
         """

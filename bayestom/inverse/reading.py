@@ -93,7 +93,7 @@ def _cells(rows: Rows, allowed: str, legend: str, source: str) -> np.ndarray:
             )
         if len(row) != len(first):
             raise BayestomError(
-                f"{source}, line {number}: this row has {len(row)} cells, but that on line {first_number} has "
+                f"{source}, line {number}: this row has {len(row)} cells, but line {first_number} has "
                 f"{len(first)}. Fill the short rows."
             )
     return np.array(list(rows.values())).view("U1").reshape(len(rows), len(first))

@@ -23,10 +23,10 @@ def action_values(objectives: Objectives, rewards: Any, values: Any, state: Any 
 def replan(
     partner: PlanningPartner, amounts: np.ndarray, costs: jax.Array, rationality: Any
 ) -> list[jax.Array]:
-    """`partner.plans(rationality)` when the features `amounts[feature, state, action]` have these `costs` too.
+    """`partner.plans(rationality)` with these added `costs` for `amounts[feature, state, action]`.
 
-    JAX cannot differentiate a loop of unknown length backwards. So the slopes are found forwards, along with the
-    values, and put back as a linear term that is 0 at the present parameters.
+    JAX cannot differentiate a loop of unknown length backwards. So the slopes are found forwards, along with
+    the values, and put back as a linear term that is 0 at the present parameters.
     """
 
     def plans(point: jax.Array) -> tuple[jax.Array, jax.Array]:

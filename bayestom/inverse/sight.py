@@ -29,7 +29,7 @@ def visible_share(grid: GridMap, viewer: Cell, target: Cell) -> float:
 
 
 def _blocks_between(grid: GridMap, viewer: Cell, target: Cell) -> np.ndarray:
-    """The walls and doors in the rectangle that two cells span, as rows (x, y). No other can hide anything."""
+    """The walls and doors in the rectangle that two cells span, as rows (x, y). No other is in the way."""
     low, high = np.minimum(viewer, target), np.maximum(viewer, target) + 1
     opaque = ~grid.floor
     for x, y in grid.doors - {tuple(viewer), tuple(target)}:

@@ -1,4 +1,4 @@
-"""A partner that may be wrong about the world, and the observer's posterior over its desires and first belief.
+"""A partner that may be wrong about the world, and the posterior over its desires and first belief.
 
 The model is that of Baker, Jara-Ettinger, Saxe and Tenenbaum (2017), "Rational quantitative attribution of
 beliefs, desires and percepts in human mentalizing".
@@ -118,7 +118,7 @@ class UncertainPartner:
         return _merge(first, log_weights)[1]
 
     def _log_policy(self, rationality: float) -> np.ndarray:
-        """log P(action | pair, desires) as `[pair, action, desires]`; the last one is kept for the next walk."""
+        """log P(action | pair, desires) as `[pair, action, desires]`, kept for the next walk."""
         if rationality not in self._log_policies:
             log_policy = np.empty_like(self._action_values)
             for first in range(0, len(log_policy), _PAIRS_AT_ONCE):
@@ -135,7 +135,7 @@ class UncertainPartner:
     def as_event(
         self, posterior: Posterior, agent: str, thing: str, *, prior: Posterior | None = None
     ) -> events.Act:
-        """A walk as an event for `beliefs.Tracker.observe`: evidence of where `agent` thought that `thing` was.
+        """A walk as an event for `beliefs.Tracker.observe`: evidence of where `agent` thought `thing` was.
 
         The worlds must be named after the places. The event holds how far the walk moved the mean belief from
         that of `prior`, so the tracker's own knowledge of the story takes the place of that prior.

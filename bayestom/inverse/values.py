@@ -33,7 +33,7 @@ class Objectives:
     give_up: float = NEVER_GIVE_UP
 
     def rewards(self) -> np.ndarray:
-        """What each action pays, less its cost, as `[state, action, hypothesis]`; 0 if it is not available."""
+        """What each action pays, less its cost, as `[state, action, hypothesis]`; 0 if unavailable."""
         costs = np.where(self.world.available, self.world.costs, 0.0)
         return np.tensordot(self.features, self.worth, (0, 0)) - costs[..., None]
 
@@ -88,13 +88,13 @@ class Objectives:
         going_on = np.where(may_end | ends[:, None], -np.inf, rewards)
         for state, action in np.argwhere(going_on > 0):
             raise BayestomError(
-                f"{self.world.actions[action]!r} pays in the state {self.world.states[state]!r} without ending "
-                "the episode, so values may be infinite. Give a discount below 1, or a lookahead."
+                f"{self.world.actions[action]!r} pays in the state {self.world.states[state]!r} "
+                "without ending the episode, so values may be infinite. Give a discount below 1."
             )
         if softness and np.exp(going_on / softness).sum(axis=1).max() >= 1:
             raise BayestomError(
-                f"at a rationality of {1 / softness:g}, soft values may be infinite: wandering is worth more than "
-                "it costs. Raise it above log(number of actions) / cost, or give a discount below 1."
+                f"at a rationality of {1 / softness:g}, soft values may be infinite: wandering is worth more "
+                "than it costs. Raise it above log(number of actions) / cost, or limit the lookahead."
             )
 
 

@@ -33,7 +33,7 @@ class FiniteWorld:
         states, actions: The labels.
         following, probs: The states that an action may lead to, and their probabilities, both as
             `[state, action, outcome]`. Outcomes of probability 0 fill the short rows.
-        costs: `[state, action]`; infinite where the action is not available. A state without an action is final.
+        costs: `[state, action]`; infinite where the action is not available. A state with none is final.
         features: Named amounts `[state, action]` that a partner may like or dislike, such as food or mud.
     """
 
@@ -91,7 +91,7 @@ class FiniteWorld:
         )
         for state, action in np.argwhere(~np.isfinite(table)):
             raise BayestomError(
-                f"{what} of {self.actions[action]!r} in the state {self.states[state]!r} is not a finite number."
+                f"{what} of {self.actions[action]!r} in {self.states[state]!r} is not a finite number."
             )
         return table
 

@@ -1,4 +1,4 @@
-"""A map with a path on it, and the posterior over the goal along that path: as a picture, or as an animation."""
+"""A map with a path on it, and the posterior over the goal along that path, as a picture or an animation."""
 
 from itertools import cycle
 from pathlib import Path
@@ -43,7 +43,7 @@ def check_goals_file(path: PathLike) -> None:
 
 
 def draw_goals(trace: GoalTrace, path: PathLike | None = None) -> Figure:
-    """Draw the map, the path and the posterior along it. A file whose name ends in `.gif` gets an animation."""
+    """Draw the map, the path and the posterior along it. A `.gif` file gets an animation."""
     if path is not None:
         check_goals_file(path)
     animated = path is not None and Path(path).suffix.lower() == ANIMATION

@@ -78,7 +78,7 @@ def matches(matcher, evader, games, rounds):
 
 @pytest.fixture(scope="module")
 def played():
-    """For each pair of levels, 40 games of 100 rounds, as `[side, matcher's level, evader's level, game, round]`."""
+    """Moves as `[side, matcher's level, evader's level, game, round]`."""
     matcher, evader, _ = np.indices((4, 4, 40)).reshape(3, -1)
     return matches(matcher, evader, len(matcher), 100).reshape(2, 4, 4, 40, 100)
 

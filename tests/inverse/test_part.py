@@ -1,7 +1,5 @@
 """The planning partner as an ordinary model: the verbs, and gradients through its planning."""
 
-import runpy
-from pathlib import Path
 from types import SimpleNamespace
 
 import jax
@@ -55,7 +53,7 @@ def test_choices_and_their_gradients_equal_those_of_planning_afresh(options):
         probs, slopes = map(np.asarray, jax.jit(lambda at: (choice(at), jax.jacrev(choice)(at)))(point))
     assert probs == pytest.approx(afresh(point))
     differences = [(afresh(point + step) - afresh(point - step)) / 2e-4 for step in 1e-4 * np.eye(2)]
-    assert slopes.T == pytest.approx(np.array(differences), abs=1e-6)
+    assert pytest.approx(np.array(differences), abs=1e-6) == slopes.T
     assert np.abs(slopes).max(axis=0).min() > 1e-3
 
 

@@ -104,7 +104,7 @@ def test_the_posterior_equals_enumeration_in_random_worlds(seed):
 
 
 def test_it_goes_to_look_when_that_is_worth_the_way():
-    """From 3, a glance at 4 shows where the marble is. Only an unsure partner that leans left takes the detour."""
+    """From 3, a glance at 4 shows where the marble is. Only an unsure partner takes that detour."""
     partner = searcher(
         lambda state, place: place if state in (0, 4, 6) else "nothing",
         beliefs={"sure": [1, 0], "unsure": [0.6, 0.4]},
