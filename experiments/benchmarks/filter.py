@@ -1,4 +1,4 @@
-"""Our batched filter and dynamax's jitted, vmapped `hmm_filter`: one dense 15-state table, float64, indices in."""
+"""Our batched filter beside dynamax's jitted, vmapped `hmm_filter`, on one dense 15-state table in float64."""
 
 import timeit
 

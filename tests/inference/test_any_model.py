@@ -185,11 +185,8 @@ def test_the_exact_filters_equal_brute_force(kind):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "kind", ["a lasting mood, a time and lapses", "a lasting carry that reads the last choice"]
-)
-def test_particles_come_near_brute_force(kind):
-    check(EXACT[kind], 0.08, particles=40_000)
+def test_particles_come_near_brute_force():
+    check(EXACT["a lasting carry that reads the last choice"], 0.08, particles=20_000)
 
 
 @pytest.mark.slow

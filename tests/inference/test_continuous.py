@@ -207,3 +207,24 @@ def test_probabilities_that_are_no_distribution_name_the_row():
     )
     with pytest.raises(RowError, match="row 2: the model gives NaN"):
         filter_data(model, episodes({"heads": [0, 1, 1]}, {"chance": [0.2, 1.0, 1.2]}))
+
+
+def test_particles_allow_for_lapses():
+    model = Model(
+        observed={"heads": (0, 1)},
+        step=lambda hidden, inputs, params: numpyro.sample("heads", dist.Bernoulli(1.0)),
+    )
+    got = filter_data(model, episodes({"heads": [0, 1, -1]}), lapse=0.02, particles=10_000)
+    np.testing.assert_allclose(np.exp(got.log_predictive), [0.01, 0.99, 1], rtol=0.1)
+
+
+def test_a_finite_model_too_large_for_tables_is_still_filtered_exactly():
+    def step(hidden, inputs, params):
+        hit = numpyro.sample("hit", dist.Bernoulli(hidden.hits / 6000))
+        numpyro.deterministic("hits", jnp.minimum(hidden.hits + hit, 5999))
+
+    model = Model(hidden={"hits": range(6000)}, observed={"hit": (0, 1)}, step=step)
+    assert "72,000,000 cells" in model.why_not_finite
+    got, hits = filter_data(model, episodes({"hit": [1, 0]})), np.arange(6000)
+    both = np.mean(hits / 6000 * (1 - np.minimum(hits + 1, 5999) / 6000))
+    assert got.log_predictive.sum() == pytest.approx(np.log(both)) and np.isnan(got.ess).all()

@@ -208,7 +208,7 @@ def _log_prob(sites: Mapping[str, Site], fixed: Named, missing: Named) -> jax.Ar
         if name in fixed:
             term = jnp.where(missing[name], 0.0, site.log_prob) if name in missing else site.log_prob
         else:
-            term = jnp.where(jnp.isnan(site.log_probs).any(), jnp.nan, 0.0) if site.size else jnp.zeros(())
+            term = site.fault
         total = jnp.where(total == -jnp.inf, total, total + term)  # what follows the impossible is no fault
     return total
 

@@ -64,9 +64,22 @@ class Site:
         """The log probability, or log density, of `value`. It is -inf outside the support."""
         if self.size is None:
             return jnp.zeros(()) if self.distribution is None else self._log_density()
+        if self.distribution is None:
+            return jnp.where(self.value == self.computed, 0.0, -jnp.inf) + self.fault
         if self.size > _SHORT:
             return self.log_probs[self.value]
         return jnp.where(jnp.arange(self.size) == self.value, self.log_probs, 0.0).sum()
+
+    @property
+    def fault(self) -> jax.Array:
+        """Zero, or NaN if a finite site is no distribution or is set to no index."""
+        if self.size is None:
+            return jnp.zeros(())
+        if self.distribution is None:
+            return jnp.where(
+                self.computed == jnp.clip(self.computed.astype(int), 0, self.size - 1), 0.0, jnp.nan
+            )
+        return jnp.where(jnp.isnan(self.log_probs).any(), jnp.nan, 0.0)
 
     def _log_density(self) -> jax.Array:
         inside = _in_support(self.distribution, self.value)
