@@ -1,4 +1,4 @@
-"""Our batched filter beside dynamax's jitted, vmapped `hmm_filter`, on one dense 15-state table in float64."""
+"""Our batched filter beside dynamax's jitted, vmapped `hmm_filter`, on a dense 15-state table in float64."""
 
 import timeit
 

@@ -84,7 +84,7 @@ class Priors:
         """Under `vmap`, whatever is computed from an earlier parameter is a tracer."""
         names = []
 
-        def note(value: jax.Array) -> None:
+        def note(value: Any) -> None:
             for name, prior in self._run_at(value).priors.items():
                 if any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(prior)):
                     names.append(name)

@@ -48,7 +48,7 @@ class Process:
         priors: Priors,
     ) -> None:
         self.observed, self.carry = observed, _numbers(carry)
-        self.variables = hidden | dict.fromkeys(self.carry, float)
+        self.variables: Variables = hidden | dict.fromkeys(self.carry, float)
         if len(self.variables | observed) < len(hidden) + len(self.carry) + len(observed) or not observed:
             raise ModelError(
                 "a model needs an observed variable, and different names for hidden, observed and carry."

@@ -35,13 +35,13 @@ class Record(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """The belief after each row, given its unit's rows so far. See `filtering.Filtered`."""
+    """The belief after each row, given its unit's rows so far. The fields of `Filtered`, as a JAX tree."""
 
-    marginals: dict[str, jax.Array]
-    means: dict[str, jax.Array]
-    sds: dict[str, jax.Array]
-    log_predictive: jax.Array
-    ess: jax.Array
+    marginals: dict[str, Any]
+    means: dict[str, Any]
+    sds: dict[str, Any]
+    log_predictive: Any
+    ess: Any
 
 
 def _scan_lane(

@@ -13,7 +13,7 @@ _SMALLEST = 1e-290  # a product above this keeps all its digits, and its inverse
 def _chains(trellis: Trellis, matrices: np.ndarray, kind: np.ndarray, *start: np.ndarray) -> Chains:
     """The arrays in one form each, so that Numba compiles once."""
     initial, group, weights = start
-    floats = [np.require(array, float, "CW") for array in (matrices, initial, weights)]
+    floats = [np.require(array, float, ["C", "W"]) for array in (matrices, initial, weights)]
     return Chains(trellis, floats[0], kind.astype(np.int64), floats[1], group.astype(np.int64), floats[2])
 
 
@@ -56,7 +56,7 @@ def forward(
         chains = _chains(some, matrices, kind, own, np.arange(len(own)), np.ones(own.shape[:2]))
         scratch = _scratch(chains, 1)
         scaled.forward(chains, scratch, *results)
-        for episode in np.flatnonzero(scratch.gave_up):
+        for episode in np.flatnonzero(scratch.gave_up).tolist():
             logspace.forward(chains, episode, *results)
 
     run_threads(run, range(parts), parts)
@@ -87,7 +87,7 @@ def forward_backward(
         _scratch(chains, len(kind)),
     )
     scaled.forward_backward(chains, scratch, results)
-    for episode in np.flatnonzero(scratch.gave_up):
+    for episode in np.flatnonzero(scratch.gave_up).tolist():
         logspace.forward_backward(chains, episode, results)
     return results.log_evidence, results.by_matrix, results.by_initial
 
@@ -108,7 +108,7 @@ def predict(
     chains, steps = _chains(trellis, matrices, kind, initial, group, weights), len(trellis.step_starts) - 1
     predicted, scratch = np.zeros((steps, emissions.shape[1])), _scratch(chains, 1)
     scaled.predict(chains, scratch, emissions, predicted, np.full(steps, -np.inf))
-    for episode in np.flatnonzero(scratch.gave_up):
+    for episode in np.flatnonzero(scratch.gave_up).tolist():
         logspace.predict(chains, episode, emissions, predicted)
     totals = predicted.sum(axis=1, keepdims=True)
     return predicted / np.where(totals > 0, totals, 1.0)
