@@ -19,8 +19,8 @@ def set_the_scene(context: Context, clause: Clause, agents: list[str], used: Phr
                 context.each(agents, ev.Enter, room, already=True)
 
 
-def label_by_name(context: Context, container: str, found: str) -> None:
-    """A box that is named for one thing and found to hold another is as good as labelled."""
+def label_by_name(context: Context, container: str, found: str = "") -> None:
+    """A box that is named for one thing is as good as labelled, unless that is what is `found` in it."""
     cast, (kind, _, said) = context.cast, container.partition(" of ")
     if context.supposing or found in cast.place_of or kind.rpartition(" ")[2] not in nouns.PACKAGING:
         return

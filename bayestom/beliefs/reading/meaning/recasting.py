@@ -100,7 +100,7 @@ def _plain_verb(context: Context, clause: Clause) -> Clause:
         p.bare and p.head.endswith(("ed", "en")) for p in clause.objects
     ):  # "lay folded"
         return replace(clause, verb="lie", objects=[])
-    if verb == "receive" and clause.subjects[0].head in nouns.CONTAINERS:
+    if verb == "receive" and clause.objects and clause.subjects[0].head in nouns.CONTAINERS:
         return replace(
             clause, verb="go", subjects=clause.objects, objects=[], places=[("into", clause.subjects[0])]
         )

@@ -59,7 +59,7 @@ def _of_minds(parts: Parts, wh: str) -> str:
     if verb == "find" and wh == "what" and len(parts.people) == 1 and not parts.has(cues.THINKS):
         return "reality"
     minded = [parts.word_after(at) in cues.MENTAL | cues.WRONG | {"and"} for _, at in parts.people]
-    feels = verb in cues.WANTS - cues.LOOKS | {"feel"} and not parts.has(cues.LOOKS | {"be"})
+    feels = verb in cues.WANTS - cues.LOOKS | {"feel"} and not parts.has(cues.LOOKS - {"feel"} | {"be"})
     if feels or not (all(minded) or (parts.has(cues.THINKS) and (minded[-1] or verb not in FORMS))):
         return ""
     return "look" if verb in cues.LOOKS - {"expect"} or parts.has({"look", "search"}) else "belief"

@@ -142,14 +142,9 @@ class Journey:
             or marks & {"in", "inside", "indoors", "by", "past"}
         ):
             return self._errand()
-        if (
-            self.returns
-            and cast.away.isdisjoint(agents)
-            and ("alone" in marks or set(agents) < set(cast.group))
-        ):
-            context.each(
-                [name for name in cast.group if name not in cast.away], ev.Leave
-            )  # they had all gone
+        apart = "alone" in marks or (set(agents) < set(cast.group) and cast.left_behind.isdisjoint(agents))
+        if self.returns and apart and cast.away.isdisjoint(agents):  # so they had all gone
+            context.each([name for name in cast.group if name not in cast.away], ev.Leave)
         self._carry()
         all_along = clause.pluperfect and bool(clause.after({"with"}))  # "had come in with Ann"
         enter(context, agents, back=self.returns, already=all_along)

@@ -8,6 +8,7 @@ from bayestom.beliefs.reading.lexicon import grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.claims import Claim, believe, current
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.frames.telling import as_telling
+from bayestom.beliefs.reading.meaning.moves import label_by_name
 from bayestom.beliefs.reading.meaning.narrative import Conversation
 from bayestom.beliefs.reading.meaning.quoting import mention, spoken, tell, yes_or_no
 from bayestom.beliefs.reading.meaning.witnessing import witness
@@ -184,5 +185,6 @@ def _show(context: Context, clause: Clause, viewers: list[str]) -> bool:
     for phrase in (phrase for phrase in clause.objects if not context.is_people(phrase)):
         inside = phrase.head in ("inside", "contents")
         thing = context.place(phrase.of) if inside else context.things([phrase])[0]
+        label_by_name(context, thing)
         context.each([*context.people(clause.subjects), *viewers], ev.See, thing, inside)
     return bool(viewers)
