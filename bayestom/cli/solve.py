@@ -59,9 +59,7 @@ def solve(
     seconds: Annotated[float | None, typer.Option(min=0, help="How long to search; by default 60.")] = None,
     gap: Annotated[
         float | None,
-        typer.Option(
-            min=0, help="Stop once the bounds are this close; by default 0.001, or less for small rewards."
-        ),
+        typer.Option(min=0, help="Stop once the bounds are this close; by default about 0.001."),
     ] = None,
     effort: Annotated[
         float | None,

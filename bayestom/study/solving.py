@@ -20,7 +20,7 @@ def solve(
 
     Args:
         seconds: By default 60, or no limit if `effort` is given.
-        gap: Stop once the bounds are this close. By default 0.001, times the largest reward if that is below 1.
+        gap: Stop once the bounds are this close. By default 0.001, in proportion for returns below 1 or above 100.
         effort: Counted work, in units of about a second of one core. It gives the same result on every run.
         threads: By default one for each core.
     """

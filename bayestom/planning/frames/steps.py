@@ -13,11 +13,12 @@ from bayestom.core.compiled import jit
 from bayestom.planning.process import ENDED
 
 # Compiled functions allocate nothing, so they need not count references to their many arrays.
-# Python calls a `kernel`. Only compiled code calls a `helper`, which therefore compiles faster.
+# Python calls a `kernel`, and only compiled code a `helper`. An `inlined` function has one caller, and is
+# compiled only as a part of it. These distinctions halve the time of compilation.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 kernel = jit(nogil=True, **_OPTIONS)
 helper = jit(no_cpython_wrapper=True, **_OPTIONS)
-inlined = jit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+inlined = jit(inline="always", **_OPTIONS)
 
 
 class Moves(NamedTuple):
@@ -120,21 +121,26 @@ class Forecast(NamedTuple):
         return cls(np.zeros(shape), np.zeros(shape, np.uint32), size, np.zeros(observations))
 
 
-@inlined
+@jit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
 def branch(moves: Moves, visible: int, action: int, branches: Branches) -> int:
-    """Fill in `branches`, and return the situation. What cannot be observed leads to `ENDED`."""
-    places, outcomes = len(moves.event), moves.event.shape[2]
-    ledger = np.uint32(visible) // np.uint32(places)
+    """Fill in `branches`, and return the situation. What cannot be observed leads to `ENDED`.
+
+    Sweeps call this millions of times. Its indices are unsigned, which spares each a test for counting from the end.
+    """
+    places, outcomes, taken = len(moves.event), moves.event.shape[2], np.uint32(action)
+    ledger = np.uint32(np.uint32(visible) // np.uint32(places))
     place = np.uint32(visible - ledger * places)
-    situation = moves.situation[moves.ledger_class[ledger], moves.place_class[place], action]
-    for cue in range(moves.next_ledger.shape[3]):
+    situation = moves.situation[moves.ledger_class[ledger], moves.place_class[place], taken]
+    events, next_places = moves.event[place, taken], moves.next_place[place, taken]
+    next_ledgers, payoffs = moves.next_ledger[ledger, taken], moves.payoff[ledger, taken]
+    possible = moves.possible[situation]
+    for cue in range(next_ledgers.shape[1]):
         for outcome in range(outcomes):
-            seen, event = cue * outcomes + outcome, moves.event[place, action, outcome]
-            next_ledger = moves.next_ledger[ledger, action, event, cue]
-            goes_on = next_ledger != ENDED and moves.possible[situation, seen]
-            following = next_ledger * places + moves.next_place[place, action, outcome]
-            branches.visible[seen] = following if goes_on else ENDED
-            branches.payoff[seen] = moves.payoff[ledger, action, event]
+            seen, event = np.uint64(cue * outcomes + outcome), np.uint32(events[outcome])
+            next_ledger = next_ledgers[event, cue]
+            following = next_ledger * places + next_places[outcome]
+            branches.visible[seen] = following if possible[seen] & (next_ledger != ENDED) else ENDED
+            branches.payoff[seen] = payoffs[event]
     return situation
 
 
@@ -202,6 +208,20 @@ def dot(weights: np.ndarray, values: np.ndarray) -> float:
 
 
 @helper
+def sparse_dot(weights: np.ndarray, support: np.ndarray, values: np.ndarray) -> float:
+    total = 0.0
+    for index in support:
+        total += weights[index] * values[index]
+    return total
+
+
+@helper
 def copy(source: np.ndarray, target: np.ndarray) -> None:
     for index in range(len(source)):
         target[index] = source[index]
+
+
+@helper
+def fill(target: np.ndarray, value: float) -> None:
+    for index in range(len(target)):
+        target[index] = value

@@ -1,4 +1,3 @@
-from .initial import ceiling_of as ceiling_of
 from .leaf_values import Leaves as Leaves
 from .leaf_values import leaves as leaves
 from .solution import Solution as Solution

@@ -8,8 +8,8 @@ from bayestom.core.errors import BayestomError, check_count
 from bayestom.core.machine import cores
 
 DEFAULT_SECONDS = 60.0
-DEFAULT_GAP = 1e-3  # and less, in proportion, if the largest reward is below 1
-WORK_OF_AN_EFFORT = 600_000_000  # counted operations: about a second of one slow core
+DEFAULT_GAP = 1e-3  # for returns from 1 to 100; in proportion for smaller and larger ones
+WORK_OF_AN_EFFORT = 800_000_000  # counted operations: about a second of one slow core
 MAX_BYTES = 1_200_000_000  # of vectors and points
 MAX_THREADS = 256
 
@@ -24,7 +24,7 @@ def _amount(what: str, value: object, default: float) -> float:
 
 @dataclass(frozen=True)
 class Budget:
-    """A search stops at the first of these limits. `gap` is None until the rewards' scale settles it."""
+    """A search stops at the first of these limits. `gap` is None until the size of the returns settles it."""
 
     seconds: float
     gap: float | None
@@ -46,3 +46,10 @@ class Budget:
     def repeatable(self) -> bool:
         """Whether work is counted, so that every run must give the same result."""
         return self.work < math.inf
+
+    def gap_between(self, lower: float, upper: float) -> float:
+        """The gap to stop at, for a search that begins with these bounds."""
+        if self.gap is not None:
+            return self.gap
+        smaller, larger = sorted([abs(lower), abs(upper)])
+        return DEFAULT_GAP * (larger if larger < 1 else max(1.0, smaller / 100))

@@ -107,7 +107,7 @@ class Chain:
         return values + max((steps.max(axis=1) - values).max(), 0) / (1 - self.discount)
 
     def informed(self, told: np.ndarray) -> np.ndarray:
-        """Hauskrecht's fast informed bound: the best return if each hidden state is told one step late."""
+        """Hauskrecht's fast informed bound: each step's best return, if the hidden state is told a step late."""
         steps = self.step_values(told)
         first_change = None
         for _ in range(int(_INFORMED_WORK / (self.after_run.nnz * self.shape[1] + 50_000))):
@@ -118,7 +118,7 @@ class Chain:
             first_change = first_change or change
             if change <= first_change / 1000:
                 break
-        return steps.max(axis=1)
+        return steps
 
 
 def discounted_sum(onward: csr_array, reward: np.ndarray) -> np.ndarray:

@@ -10,7 +10,11 @@ from bayestom.planning.frames import Frame
 from bayestom.planning.problem import built_once
 from bayestom.planning.solver.chain import chain_of
 from bayestom.planning.solver.sweeps import ZEROS, Rule, Table
-from bayestom.planning.solver.tables import Returns
+from bayestom.planning.solver.tables import Returns, is_small
+from bayestom.planning.solver.trial import Findings
+from bayestom.planning.solver.upper import Upper
+
+_FIRST_VECTORS_WORK = 50_000_000
 
 
 class Covering(Protocol):
@@ -44,12 +48,21 @@ def told_of(frame: Frame) -> Covering:
 
 
 @built_once
-def ceiling_of(frame: Frame) -> Covering:
-    """Upper bounds on the return from each hidden state, for an agent that is not told the later ones."""
-    if frame.ends:
-        return told_of(frame)
+def _informed(frame: Frame) -> np.ndarray:
     told = told_of(frame).covering(0)
-    return Whole.of(chain_of(frame).informed(told.vectors[told.row[:-1]]))
+    return chain_of(frame).informed(told.vectors[told.row[:-1]])
+
+
+def first_upper(frame: Frame) -> tuple[Covering, Upper]:
+    """A ceiling, and an upper bound with no points yet. Unless the frame is large, the ceiling is a copy."""
+    if not frame.ends:
+        planes = _informed(frame).copy()
+        return Whole.of(planes.max(axis=1)), Upper.empty(frame.visible, planes, owns_ceiling=True)
+    ceiling = told_of(frame)
+    if is_small(frame):
+        shared = ceiling.covering(0)
+        ceiling = Whole.of(shared.vectors[shared.row[:-1]])
+    return ceiling, Upper.empty(frame.visible, np.empty((0, 0, 0)), owns_ceiling=is_small(frame))
 
 
 @built_once
@@ -70,3 +83,20 @@ def floor_of(frame: Frame, prior: np.ndarray) -> Covering:
     return floors.get(prior.tobytes()) or floors.setdefault(
         prior.tobytes(), Returns(frame, Rule.PRIOR, prior)
     )
+
+
+def first_vectors(frame: Frame) -> list[Findings]:
+    """The returns of more simple policies, where they are cheap.
+
+    Without a horizon, each takes one action for ever. With one, each is the best reply to one hidden state.
+    """
+    if not frame.ends:
+        returns = list(steady_returns(frame))
+    elif frame.visible * frame.hidden * frame.actions * (
+        frame.step_cost + 100
+    ) <= _FIRST_VECTORS_WORK and is_small(frame):
+        tables = (Returns(frame, Rule.PRIOR, sure).covering(0) for sure in np.eye(frame.hidden))
+        returns = [table.vectors[table.row[:-1]] for table in tables]
+    else:
+        returns = []
+    return [Findings.of_vectors(np.arange(frame.visible), vectors) for vectors in returns]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.planning.frames.steps import Forecast, copy, helper
+from bayestom.planning.frames.steps import Forecast, copy, fill, helper, inlined, sparse_dot
 from bayestom.planning.solver.shelves import Shelves, widen
 from bayestom.planning.solver.sweeps import Table
 from bayestom.planning.solver.tables import grown
@@ -55,16 +55,15 @@ class Lower(NamedTuple):
 def best_vector(lower: Lower, floor: Table, visible: int, after: Forecast, seen: int) -> tuple[float, int]:
     """The bound at the belief after an observation, times that observation's probability; and its column."""
     weights, support = after.weights[seen], after.support[seen, : after.size[seen]]
-    base, value, column = floor.vectors[floor.row[visible]], 0.0, FLOOR
-    for hidden in support:
-        value += weights[hidden] * base[hidden]
+    base = floor.vectors[floor.row[visible]]
+    value, column = sparse_dot(weights, support, base), FLOOR
     shelf = lower.index.shelves[lower.index.shelf_of[visible]]
     count, width = shelf.count, shelf.capacity
     lower.index.usage[0].work += len(support) * (8 + count // 4) + count
     if count == 0:
         return value, column
     block, scores = lower.cells[shelf.first * len(base) :], lower.scores[:count]
-    scores[:] = 0.0
+    fill(scores, 0.0)
     in_fours = len(support) - len(support) % 4  # four rows a pass spare three in four writes to `scores`
     for member in range(0, in_fours, 4):
         a, b, c, d = support[member], support[member + 1], support[member + 2], support[member + 3]
@@ -97,7 +96,7 @@ def read_vector(lower: Lower, floor: Table, visible: int, column: int, out: np.n
         out[hidden] = lower.cells[shelf.first * len(out) + hidden * shelf.capacity + column]
 
 
-@helper
+@inlined
 def _remove_beaten(lower: Lower, visible: int, vector: np.ndarray) -> None:
     """Remove the vectors that are nowhere higher than this one."""
     shelf, size = lower.index.shelves[lower.index.shelf_of[visible]], len(vector)

@@ -2,14 +2,11 @@
 
 import threading
 
-import numpy as np
-
 from bayestom.planning.frames import AnyBelief, Point, frame_of
 from bayestom.planning.problem import Plan
-from bayestom.planning.solver.initial import floor_of, steady_returns
+from bayestom.planning.solver.initial import floor_of
 from bayestom.planning.solver.lookahead import Lookahead
 from bayestom.planning.solver.search import Search
-from bayestom.planning.solver.trials import Findings
 
 
 class Part:
@@ -29,12 +26,7 @@ class Part:
 
     def new_search(self, seed: int) -> Search:
         """A search from the start that has found nothing yet."""
-        search = Search(self.frame, self._lookahead.floor, self.start, seed)
-        if not self.frame.ends:
-            vectors = steady_returns(self.frame).reshape(-1, self.frame.hidden)
-            visible = np.tile(np.arange(self.frame.visible), self.frame.actions)
-            search.take_in([Findings.of_vectors(visible, vectors)])
-        return search
+        return Search(self.frame, self._lookahead.floor, self.start, seed)
 
     def look_at_start(self) -> None:
         self.search.aim(self.start)

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayestom.planning.solver.budget import MAX_BYTES, Budget
 from bayestom.planning.solver.search import Search
-from bayestom.planning.solver.trials import Findings
+from bayestom.planning.solver.trial import Findings
 
 _FIRST_ROUND, _LONGEST_ROUND = 2_000_000, 80_000_000  # in counted work
 
@@ -61,12 +61,12 @@ class Team:
 class Rounds:
     """Runs teams until the weighted mean of their gaps is small enough, or the budget is spent."""
 
-    def __init__(
-        self, teams: Sequence[Team], weights: np.ndarray, budget: Budget, gap: float, began: float
-    ) -> None:
-        self.teams, self.weights, self.budget, self.gap, self.began = teams, weights, budget, gap, began
+    def __init__(self, teams: Sequence[Team], weights: np.ndarray, budget: Budget, began: float) -> None:
+        self.teams, self.weights, self.budget, self.began = teams, weights, budget, began
         self._searches = [search for team in teams for search in team.searches]
         self._work_before = sum(search.work for search in self._searches)
+        first = self.snapshot()
+        self.gap = budget.gap_between(first.lower, first.upper)
 
     def snapshot(self) -> Snapshot:
         lower, upper = self.weights @ np.array([team.interval for team in self.teams])

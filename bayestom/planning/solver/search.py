@@ -6,31 +6,29 @@ import numpy as np
 
 from bayestom.planning.frames import Frame, Point
 from bayestom.planning.solver.backups import Step
-from bayestom.planning.solver.initial import Covering, Whole, ceiling_of
+from bayestom.planning.solver.heuristic import advance
+from bayestom.planning.solver.initial import Covering, first_upper, first_vectors
 from bayestom.planning.solver.lower import Lower
-from bayestom.planning.solver.tables import is_small
-from bayestom.planning.solver.trials import BETWEEN_TRIALS, Bounds, Findings, Goal, Trial, advance
-from bayestom.planning.solver.upper import Upper
+from bayestom.planning.solver.trial import BETWEEN_TRIALS, Bounds, Findings, Goal, Trial
 
 FINEST_GAP = 1e-10  # times the largest return: rounding keeps the bounds from coming much closer
 _FINDINGS_CELLS = 1_000_000
-KNOBS = np.array([0.5, 0.1, 0, 0, 0, 0, 0, 0, 0, 0])
+# With a horizon, hidden states often last, and a small probability may decide the end.
+_COARSENESS_WITH_HORIZON, _COARSENESS_WITHOUT = 2.0, 200.0
 
 
 class Search:
     """Bounds on the best return in a frame, which tighten around a belief on demand."""
 
     def __init__(self, frame: Frame, floor: Covering, start: Point, seed: int) -> None:
-        self.frame, self.floor, self.ceiling = frame, floor, ceiling_of(frame)
-        if is_small(frame):
-            shared = self.ceiling.covering(start.visible)
-            self.ceiling = Whole.of(shared.vectors[shared.row[:-1]])
-        self.lower, self.upper = Lower.empty(frame.visible), Upper.empty(frame.visible, is_small(frame))
+        self.frame, self.floor, self.lower = frame, floor, Lower.empty(frame.visible)
+        self.ceiling, self.upper = first_upper(frame)
         self._step, self._trial = Step.of(frame), Trial.empty(frame, seed)
         self._cursor = self._trial.cursor[0]
         tables = self.floor.covering(start.visible), self.ceiling.covering(start.visible)
         self.scale = max(float(np.abs(table.vectors[: table.used[0]]).max()) for table in tables)
         self.aim(start)
+        self.take_in(first_vectors(frame))
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -71,7 +69,8 @@ class Search:
 
     def _advance(self, found: Findings, written: int, until: int = 0, gap: float = 0.0) -> None:
         visible, probs = self._point.visible, self._point.probs
-        goal = Goal(visible, probs, max(gap, FINEST_GAP * self.scale), self.scale, KNOBS)
+        coarseness = _COARSENESS_WITH_HORIZON if self.frame.ends else _COARSENESS_WITHOUT
+        goal = Goal(visible, probs, max(gap, FINEST_GAP * self.scale), self.scale, coarseness)
         bounds = Bounds(self.floor.covering(visible), self.lower, self.ceiling.covering(visible), self.upper)
         self._cursor["applied"], self._cursor["written"] = 0, written
         while not advance(self._step, bounds, self._trial, goal, found, until):

@@ -9,7 +9,7 @@ from bayestom.core.files import PathLike
 from bayestom.planning.belief import Belief
 from bayestom.planning.frames import AnyBelief, Detours, Starts
 from bayestom.planning.problem import Plan
-from bayestom.planning.solver.budget import DEFAULT_GAP, Budget
+from bayestom.planning.solver.budget import Budget
 from bayestom.planning.solver.part import Part
 from bayestom.planning.solver.rounds import Rounds, Snapshot, Team
 from bayestom.planning.solver.storage import write_policy
@@ -17,20 +17,12 @@ from bayestom.planning.solver.storage import write_policy
 _DETOUR = Budget.of(seconds=None, gap=None, effort=0.05, threads=1)
 
 
-def gap_for(budget: Budget, parts: Sequence[Part]) -> float:
-    """The gap to stop at."""
-    largest_reward = max(np.abs(part.frame.chances.rewards).max() for part in parts)
-    return DEFAULT_GAP * min(1.0, float(largest_reward)) if budget.gap is None else budget.gap
-
-
 def _tighten(part: Part, belief: AnyBelief, budget: Budget) -> tuple[float, float]:
     """Search around a belief that lies in the part's frame."""
     with part.lock:
         part.search.aim(part.frame.start(belief))
         team = Team([part.search])
-        Rounds([team], np.ones(1), budget, gap_for(budget, [part]), time.perf_counter()).run(
-            lambda _now: None
-        )
+        Rounds([team], np.ones(1), budget, time.perf_counter()).run(lambda _now: None)
         interval = team.interval
         part.look_at_start()
     return interval

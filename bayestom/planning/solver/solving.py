@@ -15,7 +15,7 @@ from bayestom.planning.process import ENDED, BeliefPoint, Process
 from bayestom.planning.solver.budget import Budget
 from bayestom.planning.solver.part import Part
 from bayestom.planning.solver.rounds import Rounds, Snapshot, Team
-from bayestom.planning.solver.solution import Solution, gap_for
+from bayestom.planning.solver.solution import Solution
 from bayestom.planning.solver.storage import read_policy
 
 _LARGEST_TEAM = 4  # each search keeps all that the others find, so more gain little
@@ -80,7 +80,7 @@ def solve(
         start: A `Process`, a `Problem` or a belief in one; or a list of those, which share the budget.
         weights: How often each start begins an episode.
         seconds: By default 60, or no limit if `effort` is given. The first bounds are always completed.
-        gap: Stop once the bounds are this close. By default 0.001, times the largest reward if that is below 1.
+        gap: Stop once the bounds are this close. By default 0.001, in proportion for returns below 1 or above 100.
         effort: Counted work, in units of about a second of one core. Unlike `seconds`, it gives the same
             result on every run.
         threads: By default one for each core.
@@ -93,7 +93,7 @@ def solve(
     parts = starts.each(Part, budget.threads)
     size = 1 if budget.repeatable else min(budget.threads // len(parts), _LARGEST_TEAM)
     teams = [Team([part.search, *map(part.new_search, range(1, size))]) for part in parts]
-    history, stopped = _search(Rounds(teams, starts.weights, budget, gap_for(budget, parts), began))
+    history, stopped = _search(Rounds(teams, starts.weights, budget, began))
     for part, team in zip(parts, teams, strict=True):
         part.interval = team.interval
         part.look_at_start()

@@ -13,7 +13,7 @@ from bayestom.core.files import PathLike, atomic, check_format, to_json
 from bayestom.planning.frames import Frame, Point
 from bayestom.planning.solver.part import Part
 from bayestom.planning.solver.rounds import Snapshot
-from bayestom.planning.solver.trials import Findings
+from bayestom.planning.solver.trial import Findings
 
 FORMAT, VERSION = "bayestom-policy", 1
 

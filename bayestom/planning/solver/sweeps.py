@@ -17,7 +17,9 @@ from bayestom.planning.frames.steps import (
     branch,
     copy,
     dot,
+    fill,
     helper,
+    inlined,
     kernel,
 )
 from bayestom.planning.process import ENDED
@@ -95,8 +97,8 @@ def _mix(key: int, number: int) -> int:
 
 
 @helper
-def _slot(memo: Memo, key: int) -> int:
-    return (key >> 8) & (len(memo.step_key) - 1)  # the length is a power of two
+def _slot(keys: np.ndarray, key: int) -> int:
+    return (key >> 8) & (len(keys) - 1)  # the length is a power of two
 
 
 @kernel
@@ -124,13 +126,13 @@ def explore(moves: Moves, known: np.ndarray, start: int, found: np.ndarray, bran
     return count
 
 
-@helper
+@inlined
 def _store(table: Table, memo: Memo) -> int:
     """The row of the vector that was written just past the table's end."""
     fresh, key = table.used[0], 1
     for value in table.vectors[fresh]:
         key = _mix(key, np.float64(value).view(np.int64))
-    slot = _slot(memo, key)
+    slot = _slot(memo.vector_key, key)
     if memo.vector_key[slot] != key:
         memo.vector_key[slot], memo.vector_row[slot] = key, fresh
         table.used[0] += 1
@@ -143,9 +145,40 @@ def _combine(rule: int, vector: np.ndarray, worth: float, is_best: bool, out: np
         for hidden in range(len(out)):
             out[hidden] = max(out[hidden], vector[hidden])
     elif is_best and rule == Rule.FORGET:
-        out[:] = worth
+        fill(out, worth)
     elif is_best:
         copy(vector, out)
+
+
+@inlined
+def _solve_state(
+    moves: Moves,
+    chances: Chances,
+    rule: int,
+    prior: np.ndarray,
+    visible: int,
+    actions: range,
+    table: Table,
+    memo: Memo,
+    branches: Branches,
+) -> int:
+    """Write a state's vector just past the table's end, and return its best action under the prior."""
+    out, best, best_action = table.vectors[table.used[0]], -np.inf, 0
+    fill(out, -np.inf)
+    for action in actions:
+        step = _slot(memo.step_key, memo.keys[action])
+        vector = memo.step_vector[step]
+        if memo.step_key[step] != memo.keys[action]:
+            situation = branch(moves, visible, action, branches)
+            for seen in range(len(memo.rows)):
+                memo.rows[seen] = table.row[branches.visible[seen]]
+            back_up(chances, situation, branches.payoff, table.vectors, memo.rows, vector)
+            memo.step_key[step], memo.step_worth[step] = memo.keys[action], dot(prior, vector)
+        worth = memo.step_worth[step]
+        _combine(rule, vector, worth, worth >= best, out)
+        if worth >= best:
+            best, best_action = worth, action
+    return best_action
 
 
 @kernel
@@ -161,7 +194,7 @@ def sweep(
 ) -> None:
     """Give these states their vectors, from the last to the first. The table must have room for one each."""
     for index in range(len(states) - 1, -1, -1):
-        visible = states[index]
+        visible = np.int64(states[index])
         first = table.policy[visible] if rule == Rule.FOLLOW else 0
         actions = range(first, first + 1 if rule == Rule.FOLLOW else len(memo.keys))
         state_key = first + 1
@@ -170,22 +203,10 @@ def sweep(
             for seen in range(len(memo.rows)):
                 key = _mix(key, (table.row[branches.visible[seen]] << 32) + branches.payoff[seen])
             memo.keys[action], state_key = key, _mix(state_key, key)
-        state = _slot(memo, state_key)
+        state = _slot(memo.state_key, state_key)
         if memo.state_key[state] != state_key:
-            out, best = table.vectors[table.used[0]], -np.inf
-            out[:] = -np.inf
-            for action in actions:
-                step = _slot(memo, memo.keys[action])
-                vector = memo.step_vector[step]
-                if memo.step_key[step] != memo.keys[action]:
-                    situation = branch(moves, visible, action, branches)
-                    for seen in range(len(memo.rows)):
-                        memo.rows[seen] = table.row[branches.visible[seen]]
-                    back_up(chances, situation, branches.payoff, table.vectors, memo.rows, vector)
-                    memo.step_key[step], memo.step_worth[step] = memo.keys[action], dot(prior, vector)
-                worth = memo.step_worth[step]
-                _combine(rule, vector, worth, worth >= best, out)
-                if worth >= best:
-                    best, memo.state_action[state] = worth, action
+            memo.state_action[state] = _solve_state(
+                moves, chances, rule, prior, visible, actions, table, memo, branches
+            )
             memo.state_key[state], memo.state_row[state] = state_key, _store(table, memo)
         table.row[visible], table.policy[visible] = memo.state_row[state], memo.state_action[state]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.planning.frames.steps import Forecast, dot, helper
+from bayestom.planning.frames.steps import Forecast, dot, helper, inlined, sparse_dot
 from bayestom.planning.ragged import spread
 from bayestom.planning.solver.shelves import Shelves, widen
 from bayestom.planning.solver.sweeps import Table
@@ -23,6 +23,7 @@ class Upper(NamedTuple):
 
     Attributes:
         hidden, prob: The entries of the points' beliefs, without the zeros.
+        planes: `[visible, action, hidden]`, or empty: a bound on each action's value that is linear in the belief.
         owns_ceiling: Whether each visible state has a ceiling vector that nothing else uses, and may lower it.
     """
 
@@ -30,13 +31,13 @@ class Upper(NamedTuple):
     points: np.ndarray
     hidden: np.ndarray
     prob: np.ndarray
+    planes: np.ndarray
     owns_ceiling: bool
 
     @classmethod
-    def empty(cls, visible: int, owns_ceiling: bool) -> "Upper":
-        return cls(
-            Shelves.empty(visible), np.empty(0, POINT), np.empty(0, np.uint32), np.empty(0), owns_ceiling
-        )
+    def empty(cls, visible: int, planes: np.ndarray, owns_ceiling: bool) -> "Upper":
+        entries = np.empty(0, np.uint32), np.empty(0)
+        return cls(Shelves.empty(visible), np.empty(0, POINT), *entries, planes, owns_ceiling)
 
     def with_room(self, hidden: int) -> "Upper":
         points = grown(self.points, self.index.used("slots"), self.index.slots_needed)
@@ -63,10 +64,13 @@ def _runs(firsts: np.ndarray, counts: np.ndarray) -> np.ndarray:
 @helper
 def upper_value(upper: Upper, ceiling: Table, visible: int, after: Forecast, seen: int) -> float:
     """The bound at the belief after an observation, times that observation's probability."""
-    weights, corners, value = after.weights[seen], ceiling.vectors[ceiling.row[visible]], 0.0
-    for hidden in after.support[seen, : after.size[seen]]:
-        value += weights[hidden] * corners[hidden]
-    shelf, drop, work = upper.index.shelves[upper.index.shelf_of[visible]], 0.0, 0
+    weights, support = after.weights[seen], after.support[seen, : after.size[seen]]
+    value, drop, work = sparse_dot(weights, support, ceiling.vectors[ceiling.row[visible]]), 0.0, 0
+    if len(upper.planes):
+        drop = np.inf
+        for plane in upper.planes[visible]:
+            drop = min(drop, max(value - sparse_dot(weights, support, plane), 0.0))
+    shelf = upper.index.shelves[upper.index.shelf_of[visible]]
     for slot in range(shelf.first + shelf.count - 1, shelf.first - 1, -1):
         point = upper.points[slot]
         if weights[point.peak] * point.drop <= drop * point.peak_prob:
@@ -80,11 +84,11 @@ def upper_value(upper: Upper, ceiling: Table, visible: int, after: Forecast, see
                 if share <= useless:
                     break
         drop = max(drop, share * point.drop)
-    upper.index.usage[0].work += work + 3 * shelf.count + 2 * after.size[seen]
+    upper.index.usage[0].work += work + 3 * shelf.count + len(support) * (2 + upper.planes.shape[1])
     return value - drop
 
 
-@helper
+@inlined
 def _is_covered(upper: Upper, slot: int, probs: np.ndarray, size: int, drop: float) -> bool:
     """Whether a point with this belief, of so many states, and this drop makes the one in the slot useless."""
     point = upper.points[slot]
@@ -105,10 +109,12 @@ def _remove(upper: Upper, visible: int, slot: int) -> None:
     upper.points[slot] = upper.points[shelf.first + shelf.count]
 
 
-@helper
+@inlined
 def _lower_corner(upper: Upper, corners: np.ndarray, visible: int, hidden: int, drop: float) -> None:
     """Lower the ceiling at one hidden state. The points keep their values, so they lie less far below it."""
     corners[hidden] -= drop
+    for action in range(upper.planes.shape[1]):
+        upper.planes[visible, action, hidden] = min(upper.planes[visible, action, hidden], corners[hidden])
     shelf = upper.index.shelves[upper.index.shelf_of[visible]]
     for slot in range(shelf.first + shelf.count - 1, shelf.first - 1, -1):
         point = upper.points[slot]

@@ -20,6 +20,7 @@ _SLIPS = 0.3, 0.3, 0.1, 0.1, 0.03, 0.01, 0.003, 0.0, 0.0  # the share of steps, 
 _LEAST = 1e-5  # in the search, a rarer step is left to the prior-only policy
 _RESTARTS = 30
 _WORK = 1_000_000_000  # restarts end after about so many operations
+_CALL_WORK = 1_000_000  # what a pass costs however few nodes it has
 _CHUNK = 20_000  # the visible states or nodes of one compiled call, so that Ctrl-C is heard
 
 
@@ -68,9 +69,7 @@ class _Alternation:
         for first in range(0, len(order), _CHUNK):
             check_stop()
             backwards(self.step, self.prior, self.known, order[first : first + _CHUNK], rows, vectors)
-        self.work += (
-            len(order) * frame.actions * (5 * frame.step_cost + 200) + 2 * len(_SLIPS) * frame.visible
-        )
+        self.work += len(order) * frame.actions * (5 * frame.step_cost + 200) + 2 * frame.visible + _CALL_WORK
         return float(vectors[used + FIRST_NODE] @ self.start.probs)
 
     def climb(self) -> tuple[float, np.ndarray]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.planning.frames.steps import back_up, branch, dot, helper, kernel
+from bayestom.planning.frames.steps import back_up, branch, copy, dot, fill, helper, inlined, kernel
 from bayestom.planning.process import ENDED
 from bayestom.planning.solver.backups import Step, take
 from bayestom.planning.solver.sweeps import Table
@@ -36,7 +36,7 @@ def _find(known: Nodes, visible: int, outcome: int) -> int:
     return node
 
 
-@helper
+@inlined
 def _arrive(step: Step, prior: Table, known: Nodes, weight: float, least: float) -> None:
     """Add what the last step led to, times a weight. An outcome no likelier than `least` makes no new node."""
     for seen in range(len(step.after.mass)):
@@ -49,7 +49,7 @@ def _arrive(step: Step, prior: Table, known: Nodes, weight: float, least: float)
             fresh = known.nodes[node]
             fresh.visible, fresh.outcome, fresh.action = visible, outcome, prior.policy[visible]
             fresh.sibling, known.newest[visible] = known.newest[visible], node
-            known.mass[node] = 0.0
+            fill(known.mass[node], 0.0)
             known.count[0] += 1
         if node != NO_NODE:
             for hidden in step.after.support[seen, : step.after.size[seen]]:
@@ -109,5 +109,4 @@ def backwards(
             worth = dot(mass, of_actions[action])
             if worth > best + 1e-12 * abs(best):
                 best, node.action = worth, action
-        for hidden in range(len(mass)):
-            vectors[prior.used[0] + order[index], hidden] = of_actions[node.action, hidden]
+        copy(of_actions[node.action], vectors[prior.used[0] + order[index]])
