@@ -20,7 +20,8 @@ def solve(
 
     Args:
         seconds: By default 60, or no limit if `effort` is given.
-        gap: Stop once the bounds are this close. By default 0.001, in proportion for returns below 1 or above 100.
+        gap: Stop once the bounds are this close. By default 0.001 for returns from 1 to 100, and in
+            proportion for smaller and larger ones.
         effort: Counted work, in units of about a second of one core. It gives the same result on every run.
         threads: By default one for each core.
     """

@@ -39,7 +39,7 @@ def factor_process(process: Process) -> tuple[Moves, Chances]:
 def _situations(
     problem: Problem, hidden: HiddenStates, cues: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, csr_array]:
-    """The classes of ledgers and of places, the situation of each pair under each action, and the dynamics."""
+    """The classes of ledgers and of places, each pair's situation under each action, and the dynamics."""
     tables = problem.tables
     ledgers, ledger_class = distinct_rows(problem.ledger_situation, cues)
     places, place_class = np.unique(problem.place_situation, return_inverse=True)
@@ -75,7 +75,7 @@ def _ledgers(next_ledger: np.ndarray, traits: np.ndarray, start: int) -> tuple[n
 
 
 def factor_problem(problem: Problem, hidden: HiddenStates, start: int) -> tuple[Moves, Chances, np.ndarray]:
-    """The steps from the ledger `start` on, without lapses; and each ledger's number in them, or `DROPPED`."""
+    """The steps from the ledger `start` on, without lapses; and each ledger's new number, or `DROPPED`."""
     roles = problem.role[hidden.static, hidden.changing]
     cues, next_ledger = problem.cue[:, roles], problem.next_ledger
     if (cues == cues[:, :1]).all():  # the ledger settles the cue, so it need not be observed

@@ -25,7 +25,7 @@ TOLERATED = 1e-3  # the share of a belief on dropped hidden states that a plan m
 
 
 class Point(NamedTuple):
-    """A belief in a frame's own numbers. `outcome` is the last observation without its cue, or `NOTHING_YET`."""
+    """A belief in a frame. `outcome` is the last observation without its cue, or `NOTHING_YET`."""
 
     visible: int
     probs: np.ndarray
@@ -46,7 +46,7 @@ class Frame:
 
     Attributes:
         ends: Whether the horizon is finite. Each step then leads to a higher visible state.
-        kept, ledgers: For a problem, which of its hidden states are kept, and each ledger's number or `DROPPED`.
+        kept, ledgers: For a problem, the hidden states that are kept, and each ledger's number or `DROPPED`.
     """
 
     moves: Moves

@@ -33,7 +33,7 @@ class HiddenStates(NamedTuple):
 
 
 def hidden_states(problem: Problem, joint: np.ndarray) -> HiddenStates:
-    """Static states are alike if they have one kind and the same roles; changing states, if they move alike."""
+    """Static states are alike if they share their kind and roles; changing states, if they move alike."""
     tables = problem.tables
     examples, group = distinct_rows(tables.kind, problem.role)
     likely = np.flatnonzero(np.bincount(group, joint.sum(axis=1)) > NEGLIGIBLE)

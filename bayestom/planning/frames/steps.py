@@ -65,7 +65,7 @@ class Chances(NamedTuple):
 
     @classmethod
     def of(cls, dynamics: csr_array, rewards: np.ndarray, discount: float) -> "Chances":
-        """From a process's `dynamics`, whose columns are sorted. Its rows are scaled to sum to exactly one."""
+        """From a process's `dynamics`, whose columns are sorted. Rows are scaled to sum to one."""
         observation, next_hidden = np.divmod(dynamics.indices, rewards.shape[1])
         probability = dynamics.data / dynamics.sum(axis=1).repeat(np.diff(dynamics.indptr))
         begins_run = np.diff(observation, prepend=-1) != 0
@@ -125,7 +125,7 @@ class Forecast(NamedTuple):
 def branch(moves: Moves, visible: int, action: int, branches: Branches) -> int:
     """Fill in `branches`, and return the situation. What cannot be observed leads to `ENDED`.
 
-    Sweeps call this millions of times. Its indices are unsigned, which spares each a test for counting from the end.
+    Sweeps call this millions of times, so its indices are unsigned: those need no test for being negative.
     """
     places, outcomes, taken = len(moves.event), moves.event.shape[2], np.uint32(action)
     ledger = np.uint32(np.uint32(visible) // np.uint32(places))
@@ -185,7 +185,7 @@ def back_up(
     rows: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Each hidden state's return from a step, if the return after it is `onward[rows[observation], next hidden]`."""
+    """Each hidden state's return from a step, if `onward[rows[observation], next hidden]` follows it."""
     for hidden in range(len(out)):
         value, row = 0.0, situation * len(out) + hidden
         for run in range(chances.first_run[row], chances.first_run[row + 1]):

@@ -71,7 +71,7 @@ class Chain:
         return self.reward.shape
 
     def forgetful(self, prior: np.ndarray) -> "Chain":
-        """The chain of visible states alone, if the hidden state were drawn afresh from the prior at each step."""
+        """The chain of visible states, if the hidden state were drawn afresh from the prior at each step."""
         visible, actions, size = self.shape
         step, state = self.after_step.tocoo().coords
         entries = self.after_step.data * prior[step % size], (step // size, state // size)
@@ -94,7 +94,7 @@ class Chain:
         return (values - excess / (1 - self.discount)).reshape(visible, size)
 
     def told(self) -> np.ndarray:
-        """The best return if the hidden state is always known, by policy iteration. It never errs downwards."""
+        """The best return if the hidden state is known, by policy iteration. It never errs downwards."""
         policy = self.reward.argmax(axis=1)
         for _ in range(_MAX_IMPROVEMENTS):
             values = self.returns(policy)
@@ -107,7 +107,7 @@ class Chain:
         return values + max((steps.max(axis=1) - values).max(), 0) / (1 - self.discount)
 
     def informed(self, told: np.ndarray) -> np.ndarray:
-        """Hauskrecht's fast informed bound: each step's best return, if the hidden state is told a step late."""
+        """Hauskrecht's fast informed bound: each step's return if the hidden state is told a step late."""
         steps = self.step_values(told)
         first_change = None
         for _ in range(int(_INFORMED_WORK / (self.after_run.nnz * self.shape[1] + 50_000))):

@@ -106,7 +106,7 @@ def _descend(step: Step, bounds: Bounds, trial: Trial) -> None:
 
 @inlined
 def _back_up_upper(step: Step, bounds: Bounds, trial: Trial, to_beat: float, found: Findings) -> None:
-    """The actions' bounds from the way down still hold, so only the highest needs renewing, until it stays so."""
+    """The actions' bounds from the way down still hold, so only those that could be highest are renewed."""
     cursor = trial.cursor[0]
     visible, probs, at_most = (
         trial.visible[cursor.depth],

@@ -1,4 +1,4 @@
-"""The bounds that a search begins with: a ceiling and a floor for each visible state, linear in the belief."""
+"""The bounds that a search begins with: for each visible state, a linear ceiling and floor."""
 
 from dataclasses import dataclass
 from typing import Protocol

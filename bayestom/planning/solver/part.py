@@ -13,7 +13,7 @@ class Part:
     """Hold `lock` to use it.
 
     Attributes:
-        search: The search whose bounds count. Others may run beside it for a while, and tell it what they find.
+        search: The search whose bounds count. Others may run beside it, and tell it what they find.
         interval: The best bounds so far at the start.
     """
 

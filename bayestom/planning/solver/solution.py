@@ -89,7 +89,7 @@ class Solution:
         gap: float | None = None,
         effort: float | None = None,
     ) -> tuple[float, float]:
-        """Search on around a belief, on one thread and within limits like `solve`'s. Returns the bounds there."""
+        """Search on around a belief, on one thread and with `solve`'s limits. Returns the bounds there."""
         part = self._parts[self._starts.index(belief)]
         covering = Part(belief) if part.frame.locate(belief) is None else part
         return _tighten(covering, belief, Budget.of(seconds, gap, effort, threads=1))

@@ -50,7 +50,7 @@ def _search(rounds: Rounds) -> tuple[list[Snapshot], str]:
             if now.seconds > 1.05 * history[-1].seconds:
                 history.append(now)
             spent = int(100 * min(1, max(now.seconds / budget.seconds, rounds.work / budget.work)))
-            advance(spent - shown)
+            advance(spent - shown, f"{now.lower:.6g} to {now.upper:.6g}, gap {now.upper - now.lower:.3g}")
             shown = spent
 
         try:
@@ -80,7 +80,8 @@ def solve(
         start: A `Process`, a `Problem` or a belief in one; or a list of those, which share the budget.
         weights: How often each start begins an episode.
         seconds: By default 60, or no limit if `effort` is given. The first bounds are always completed.
-        gap: Stop once the bounds are this close. By default 0.001, in proportion for returns below 1 or above 100.
+        gap: Stop once the bounds are this close. By default 0.001 for returns from 1 to 100, and in
+            proportion for smaller and larger ones.
         effort: Counted work, in units of about a second of one core. Unlike `seconds`, it gives the same
             result on every run.
         threads: By default one for each core.

@@ -1,4 +1,4 @@
-"""The upper bound: a ceiling that is linear in the belief, lowered around beliefs whose value is known to be less.
+"""The upper bound: a linear ceiling, lowered around beliefs whose value is known to be less.
 
 The best return is convex in the belief. So if a belief holds a share of a stored point, it lies below the
 ceiling by at least that share of the point's own drop. This is Hauskrecht's sawtooth bound.
@@ -23,8 +23,8 @@ class Upper(NamedTuple):
 
     Attributes:
         hidden, prob: The entries of the points' beliefs, without the zeros.
-        planes: `[visible, action, hidden]`, or empty: a bound on each action's value that is linear in the belief.
-        owns_ceiling: Whether each visible state has a ceiling vector that nothing else uses, and may lower it.
+        planes: `[visible, action, hidden]`, or empty: a linear bound on each action's value.
+        owns_ceiling: Whether no ceiling vector is shared, so that the search may lower it.
     """
 
     index: Shelves
@@ -90,7 +90,7 @@ def upper_value(upper: Upper, ceiling: Table, visible: int, after: Forecast, see
 
 @inlined
 def _is_covered(upper: Upper, slot: int, probs: np.ndarray, size: int, drop: float) -> bool:
-    """Whether a point with this belief, of so many states, and this drop makes the one in the slot useless."""
+    """Whether a new point, of `size` states, makes the one in the slot useless."""
     point = upper.points[slot]
     if point.drop > drop or point.size < size:
         return False

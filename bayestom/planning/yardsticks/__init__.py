@@ -1,4 +1,4 @@
-"""Planners that are told more than an agent can know, or that use less. Each knows its own expected return."""
+"""Planners that are told more than an agent can know, or that use less, each with its expected return."""
 
 import lazy_loader
 

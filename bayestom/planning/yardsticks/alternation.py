@@ -1,8 +1,8 @@
 """A reactive policy for a finite horizon, by alternating two passes.
 
 The forward pass finds the hidden state's distribution at each node that the policy reaches. The backward pass
-gives each node the best action for its distribution. While the forward pass lets the policy slip, nodes off its
-path are improved too; without slips, the return never falls.
+gives each node the best action for its distribution. While the forward pass lets the policy slip, nodes off
+its path are improved too; without slips, the return never falls.
 """
 
 import numpy as np

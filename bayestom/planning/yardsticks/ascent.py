@@ -99,7 +99,7 @@ def _climb(landscape: _Landscape, logits: np.ndarray) -> np.ndarray:
 
 
 def ascend(frame: Frame, start: Point, prior: Table) -> Reactions:
-    """The best of several climbs: from even odds, from near the prior-only policy, and from random policies."""
+    """The best of several climbs: from even odds, from near the prior-only policy, and from random ones."""
     landscape, rng, sure = _Landscape(frame, start), np.random.default_rng(0), np.eye(frame.actions)
     usual = sure[prior.policy[landscape.visible]]
     restarts = min(_RESTARTS, _RESTART_ENTRIES // (1 + landscape.arrive.nnz))

@@ -38,7 +38,7 @@ def _find(known: Nodes, visible: int, outcome: int) -> int:
 
 @inlined
 def _arrive(step: Step, prior: Table, known: Nodes, weight: float, least: float) -> None:
-    """Add what the last step led to, times a weight. An outcome no likelier than `least` makes no new node."""
+    """Add what the last step led to, times a weight. Only an outcome above `least` makes a new node."""
     for seen in range(len(step.after.mass)):
         visible, outcome = step.branches.visible[seen], seen % step.moves.event.shape[2]
         if visible == ENDED or step.after.size[seen] == 0:

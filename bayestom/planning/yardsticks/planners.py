@@ -60,12 +60,12 @@ class Yardstick:
 
 
 def oracle(start: Start | Sequence[Start], *, weights: Sequence[float] | None = None) -> Yardstick:
-    """The best policy of an agent that is told the hidden state. Give `plan` a belief that is certain of it."""
+    """The best policy of an agent that is told the hidden state. `plan` takes a belief certain of it."""
     return Yardstick(Starts(start, weights), ToldPolicy)
 
 
 def prior_only(start: Start | Sequence[Start], *, weights: Sequence[float] | None = None) -> Yardstick:
-    """An agent whose belief stays the start's, and which plans knowing that. It reads only the visible state."""
+    """An agent that plans knowing that its belief will stay the start's. It reads only the visible state."""
     return Yardstick(Starts(start, weights), PriorPolicy)
 
 

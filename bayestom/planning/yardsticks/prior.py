@@ -1,7 +1,7 @@
 """The policy of an agent that never updates its belief.
 
-There are two ways to plan for that: as if the hidden state were drawn afresh from the prior at each step, or by
-the true returns of one's own later actions, weighed by the prior. Neither always wins, so both are tried.
+There are two ways to plan for that: as if the hidden state were drawn afresh from the prior at each step, or
+by the true returns of one's own later actions, weighed by the prior. Neither always wins, so both are tried.
 """
 
 import numpy as np
