@@ -7,7 +7,12 @@ import typer
 
 VARIANT_HELP = "plain, belief, context, fused or best."
 
-Episodes = Annotated[int, typer.Option(min=1, help="How many episodes each seed trains on.")]
+Episodes = Annotated[
+    int | None,
+    typer.Option(
+        min=1, help="How many each seed trains on: by default 800 on the lane, else 1.8 million steps."
+    ),
+]
 Seeds = Annotated[
     list[int] | None,
     typer.Option("--seed", min=0, max=2**31 - 1, help="May be repeated. By default 7, 11, 17, 23 and 29."),

@@ -115,6 +115,17 @@ def lane_suite(suite: str, misread: float | None = None, horizon: int | None = N
     return load_suite(suite, misread=misread, horizon=horizon)
 
 
+def chosen_task(
+    task: str | None, suite: str | None, horizon: int | None, settings: list[str] | None
+) -> "Task":
+    """Any task, with `--set` changing its partner. The lane's suite is `published` by default."""
+    from bayestom.rightofway.lane_task import Lane
+
+    if on_lane(task):
+        return Lane(suite or "published").changed(horizon=horizon, params=parse_settings(settings))
+    return other_task(task, horizon, parse_settings(settings), suite=suite)
+
+
 def resolve_agent(spec: str) -> "Policy | str":
     """A built-in agent's name as it is, or else the policy of a checkpoint or of `module:attribute`."""
     from bayestom.core.usercode import describe, load_attribute

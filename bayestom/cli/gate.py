@@ -39,7 +39,7 @@ def _side(spec: str) -> "str | SeedResults":
 def gate(
     baseline: Side,
     candidate: Side,
-    episodes: Episodes = 800,
+    episodes: Episodes = None,
     suite: SuiteName = "published",
     catastrophe: Annotated[
         float, typer.Option(min=0, help="A seed is catastrophic if its score falls by more than this.")
@@ -61,8 +61,8 @@ def gate(
     verdict = learning.gate(
         _side(baseline),
         _side(candidate),
-        episodes,
-        suite=suite,
+        episodes or 800,
+        suite=suite or "published",
         catastrophe=catastrophe,
         stop_early=stop_early,
         out=out,

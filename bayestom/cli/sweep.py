@@ -4,17 +4,22 @@ from typing import Annotated
 
 import typer
 
+from bayestom.cli import _task as options
 from bayestom.cli._options import Json, Overwrite, print_json
 from bayestom.cli._sweeps import VARIANT_HELP, Episodes, Out, Scheduler, Seeds, Workers
-from bayestom.cli._task import AGENT_HELP, SuiteName, resolve_agent
 
 
 def sweep(
     variants: Annotated[list[str] | None, typer.Option("--variant", help=f"To train: {VARIANT_HELP}")] = None,
-    agents: Annotated[list[str] | None, typer.Option("--agent", help=f"To play: {AGENT_HELP}")] = None,
-    episodes: Episodes = 800,
+    agents: Annotated[
+        list[str] | None, typer.Option("--agent", help=f"To play: {options.AGENT_HELP}")
+    ] = None,
+    episodes: Episodes = None,
     seeds: Seeds = None,
-    suite: SuiteName = "published",
+    task: options.TaskName = None,
+    suite: options.SuiteName = None,
+    horizon: options.Horizon = None,
+    settings: options.Settings = None,
     out: Out = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -30,12 +35,12 @@ def sweep(
         [*map(find_variant, variants or []), *(agents or [])],
         episodes,
         seeds=seeds or learning.SEEDS,
-        suite=suite,
+        task=options.chosen_task(task, suite, horizon, settings),
         out=out,
         workers=workers,
         scheduler=scheduler,
         overwrite=overwrite,
-        resolve=resolve_agent,
+        resolve=options.resolve_agent,
     )
     if as_json:
         print_json({"results": {label: result.to_dict() for label, result in results.items()}})

@@ -2,6 +2,7 @@
 
 import io
 import json
+import warnings
 import zipfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,11 +14,14 @@ import numpy as np
 from bayestom.core.errors import BayestomError, TooLargeError, check_count
 from bayestom.core.files import PathLike, atomic, check_format, to_json
 from bayestom.learning.loop import Learner, new_learner
+from bayestom.learning.network import Sizes
 from bayestom.learning.policy import LearnedPolicy
 from bayestom.learning.variants import Variant
+from bayestom.rightofway.rules.names import ACTIONS, STYLES
+from bayestom.task.loading import LANE
 
-FORMAT, VERSION = "bayestom-checkpoint", 1
-MAX_BYTES = 64_000_000
+FORMAT, VERSION = "bayestom-checkpoint", 2
+MAX_BYTES, MAX_SIZE = 64_000_000, 20_000
 _HEADER = "header.json"
 
 
@@ -26,7 +30,8 @@ class Run:
     """One seed's training, finished or on its way: all that a checkpoint holds.
 
     Attributes:
-        suite, suite_digest: The name of the suite that it trains on, and a digest of its content.
+        suite, suite_digest: The name of the suite or the task that it trains on, and a digest of its content.
+        task: `right-of-way`, or the name of any other task.
         episodes, done: How many episodes it is to train on, and has.
         curve: The metrics on its suite after 0, 200, 400, 800, ... episodes and after the last.
     """
@@ -38,6 +43,7 @@ class Run:
     episodes: int
     done: int
     curve: dict[int, dict[str, float]]
+    task: str = LANE
 
     @property
     def variant(self) -> Variant:
@@ -45,7 +51,9 @@ class Run:
 
     @property
     def policy(self) -> LearnedPolicy:
-        return LearnedPolicy(self.learner.network, self.suite, self.done)
+        return LearnedPolicy(
+            self.learner.network, self.suite, self.done, self.episodes, on_lane=self.task == LANE
+        )
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -56,7 +64,7 @@ class Run:
         """The checkpoint's content. Equal runs give equal bytes."""
         header = {"format": FORMAT, "version": VERSION, "variant": asdict(self.variant)}
         header |= {name: value for name, value in vars(self).items() if name != "learner"}
-        header["num_inputs"] = self.learner.network.num_inputs
+        header["sizes"] = self.learner.network.sizes._asdict()
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w") as archive:
             archive.writestr(zipfile.ZipInfo(_HEADER), to_json(header))
@@ -108,10 +116,23 @@ def _read_array(members: dict[str, bytes], name: str, expected: np.ndarray) -> n
     return array
 
 
+def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 knew only the lane."""
+    inputs = check_count("num_inputs", header["num_inputs"], 10, 11)
+    return header | {"task": LANE, "sizes": Sizes(inputs, ACTIONS, len(STYLES), len(ACTIONS))._asdict()}
+
+
+def _read_sizes(sizes: dict[str, Any]) -> Sizes:
+    counts = {
+        name: check_count(name, sizes[name], most=MAX_SIZE) for name in ("inputs", "hypotheses", "replies")
+    }
+    return Sizes(actions=tuple(map(str, sizes["actions"])), **counts)
+
+
 def _read_run(header: dict[str, Any], members: dict[str, bytes]) -> Run:
-    blank = new_learner(
-        Variant(**header["variant"]), check_count("num_inputs", header["num_inputs"], 10, 11), 0
-    )
+    if header["version"] == 1:
+        header = _from_version_1(header)
+    blank = new_learner(Variant(**header["variant"]), _read_sizes(header["sizes"]), 0)
     arrays = [_read_array(members, name, leaf) for name, leaf in _named_arrays(blank).items()]
     episodes = check_count("episodes", header["episodes"])
     curve = {
@@ -128,6 +149,7 @@ def _read_run(header: dict[str, Any], members: dict[str, bytes]) -> Run:
         episodes,
         check_count("done", header["done"], 0, episodes),
         curve,
+        str(header["task"]),
     )
 
 
@@ -155,4 +177,10 @@ def load_run(path: PathLike) -> Run:
 
 def load_policy(path: PathLike) -> LearnedPolicy:
     """A checkpoint's policy, as a function `policy(observation, state)`."""
-    return load_run(path).policy
+    run = load_run(path)
+    if run.done < run.episodes:
+        trained = f"{run.done:,} of its {run.episodes:,} episodes"
+        warnings.warn(
+            f"{path} is unfinished, with {trained}. Repeat its train command to go on.", stacklevel=2
+        )
+    return run.policy

@@ -1,37 +1,23 @@
-"""Digests that tell whether saved work was done on the same suite, or by the same policy."""
+"""The digest that tells whether a kept result was played by the same agent."""
 
-import hashlib
-import inspect
-from dataclasses import replace
-from pathlib import Path
+import uuid
 
 import jax
 import numpy as np
 
+from bayestom.core.digests import content_digest
 from bayestom.learning.policy import LearnedPolicy
-from bayestom.rightofway.partners.loading import BUILT_IN
-from bayestom.rightofway.suites.suite import Suite
+from bayestom.rightofway.lane_task import short_digest
 from bayestom.task.protocol import Policy
 
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
-def suite_digest(suite: Suite) -> str:
-    """It covers the scenarios, the rules and a user's partner file, but not the suite's name or place."""
-    partner = suite.partner if suite.partner in BUILT_IN else digest(Path(suite.partner).read_bytes())
-    return digest(repr(replace(suite, name="", partner=partner)).encode())
+# A result kept under this agent's bare name is of a POMCP without updates, which is another policy.
+_REDEFINED = {"prior-only": "prior-only, planning on the prior"}
 
 
 def agent_digest(agent: Policy | str) -> str:
-    """A checkpoint's weights, or the file that defines a user's policy. What that file imports is not covered."""
+    """A checkpoint's weights, or a policy's code and state. A policy that cannot be read equals no other."""
     if isinstance(agent, str):
-        return agent
+        return _REDEFINED.get(agent, agent)
     if isinstance(agent, LearnedPolicy):
-        return digest(b"".join(np.asarray(leaf).tobytes() for leaf in jax.tree.leaves(agent.network)))
-    try:
-        source = inspect.getsourcefile(agent if inspect.isroutine(agent) else type(agent))
-        return digest(Path(source or "").read_bytes())
-    except (TypeError, OSError):
-        return "unknown"
+        return short_digest(b"".join(np.asarray(leaf).tobytes() for leaf in jax.tree.leaves(agent.network)))
+    return content_digest(agent) or uuid.uuid4().hex

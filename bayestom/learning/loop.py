@@ -1,7 +1,9 @@
 """The compiled training loop: playing, the gradient and Adam's step, for a block of episodes in one call."""
 
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -12,11 +14,11 @@ import optax
 from jax import Array
 
 from bayestom.learning import losses
-from bayestom.learning.network import Network, new_network
-from bayestom.learning.rollout import Chance, draw_block, play
+from bayestom.learning.network import Network, Sizes, new_network
+from bayestom.learning.rollout import Chance, draw_block, payoff_unit, play
 from bayestom.learning.variants import BLOCK, Variant
-from bayestom.rightofway.simulator import Simulator
-from bayestom.rightofway.suites.suite import Suite
+from bayestom.task.simulators.base import Simulator
+from bayestom.task.task import Task
 
 OPTIMISER = optax.flatten(optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam()))
 
@@ -31,8 +33,8 @@ class Learner(NamedTuple):
     optimiser: Any
 
 
-def new_learner(variant: Variant, num_inputs: int, seed: int) -> Learner:
-    network = new_network(variant, num_inputs, seed)
+def new_learner(variant: Variant, sizes: Sizes, seed: int) -> Learner:
+    network = new_network(variant, sizes, seed)
     blank = jax.eval_shape(OPTIMISER.init, network)
     return Learner(network, jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), blank))
 
@@ -43,10 +45,10 @@ def descend(learner: Learner, gradient: Network, learning_rate: Array | float) -
     return Learner(eqx.apply_updates(learner.network, optax.tree.scale(-learning_rate, direction)), optimiser)
 
 
-def update(learner: Learner, simulator: Simulator, chance: Chance, remaining: Array) -> Learner:
+def update(learner: Learner, simulator: Simulator, chance: Chance, remaining: Array, unit: float) -> Learner:
     """Play one batch and learn from it. `remaining` is the share of the run that is still to come."""
     variant = learner.network.variant
-    batch = play(learner.network, simulator, chance)
+    batch = play(learner.network, simulator, chance, unit)
     advantage = losses.advantages(variant, batch)
     rate = variant.learning_rate * (remaining if variant.method == "ppo" else 1)
 
@@ -67,27 +69,40 @@ def _compiler_options() -> dict[str, Any]:
     return known
 
 
-@lru_cache(maxsize=8)
-def compiled_loop(suite: Suite) -> Callable[[Learner, int, int, int], Learner]:
+@dataclass(frozen=True)
+class _ByContent:
+    digest: str
+    task: Task = field(compare=False)
+
+
+def compiled_loop(task: Task) -> Callable[[Learner, int, int, int], Learner]:
     """`run(learner, seed, start, total)` trains on the block from episode `start` of a run of `total`.
 
-    It compiles once for each variant, whatever the seed and the run's length.
+    It compiles once for each variant and each task's content, whatever the seed and the run's length.
     """
-    simulator = Simulator(suite)
+    return _compiled_loop(_ByContent(task.digest, task))
+
+
+@lru_cache(maxsize=8)
+def _compiled_loop(key: _ByContent) -> Callable[[Learner, int, int, int], Learner]:
+    simulator = key.task.simulator
+    unit = payoff_unit(simulator)
 
     @partial(jax.jit, compiler_options=_compiler_options())
     def run_block(learner: Learner, chance: Chance, start: Array, total: Array) -> Learner:
         size = learner.network.variant.batch
 
         def one(index: Array, learner: Learner) -> Learner:
-            draws = Chance(*(field[index] for field in chance))
-            return update(learner, simulator, draws, 1 - (start + index * size) / total)
+            draws = Chance(*(part[index] for part in chance))
+            return update(learner, simulator, draws, 1 - (start + index * size) / total, unit)
 
         return jax.lax.fori_loop(0, chance.counted[:, 0].sum(), one, learner)
 
     def run(learner: Learner, seed: int, start: int, total: int) -> Learner:
         chance = draw_block(simulator, seed, start, min(start + BLOCK, total), learner.network.variant.batch)
-        with jax.enable_x64(False):
+        with jax.enable_x64(False), warnings.catch_warnings():
+            # JAX remembers a model's NumPy constants as float64 from its other uses, and warns as it rounds them.
+            warnings.filterwarnings("ignore", "Explicitly requested dtype")
             return jax.block_until_ready(run_block(learner, chance, start, total))
 
     return run

@@ -19,32 +19,36 @@ def _step(network: Network, memory: jax.Array, observation: jax.Array, last_acti
 
 
 class LearnedPolicy:
-    """Takes the most likely action. Its reply also has `action_probs`, and `belief` if it has a style head.
+    """Takes the most likely action. Its reply also has `action_probs`, and `belief` if it has such a head.
 
     Attributes:
-        num_inputs: 10, or 11 if it was trained on a suite that shows timeout pressure.
-        about: The suite that it was trained on (`prior`), its `objective` and its `method`.
+        num_inputs: The observation's length. On the lane, 11 if it was trained on a suite that shows timeout pressure.
+        about: The task that it was trained on (`prior`), its `objective` and its `method`.
     """
 
     thread_safe = True
 
-    def __init__(self, network: Network, suite: str, episodes: int) -> None:
+    def __init__(self, network: Network, name: str, episodes: int, planned: int, *, on_lane: bool) -> None:
         self.network, self.num_inputs, variant = network, network.num_inputs, network.variant
-        self.__name__ = variant.name
+        self.__name__, self.trained_actions, self._on_lane = variant.name, network.sizes.actions, on_lane
+        unfinished = f", unfinished: it was to have {planned:,}" if episodes < planned else ""
         self.about = {
-            "prior": suite,
-            "objective": "score" if variant.method == "ppo" else "reward",
-            "method": f"learned: {variant.name}, {episodes:,} episodes",
+            "prior": name,
+            "objective": "score" if on_lane and variant.method == "ppo" else "reward",
+            "method": f"learned: {variant.name}, {episodes:,} episodes{unfinished}",
         }
 
     def __call__(self, observation: np.ndarray, state: Any = None) -> dict[str, Any]:
         numbers = np.asarray(observation, np.float32).ravel()
-        if len(numbers) not in (10, 11) or not np.isfinite(numbers).all():
-            raise BayestomError(f"an observation is ten finite numbers, not {observation!r}.")
+        lengths, wanted = ((10, 11), "ten") if self._on_lane else ((self.num_inputs,), self.num_inputs)
+        if len(numbers) not in lengths or not np.isfinite(numbers).all():
+            raise BayestomError(f"an observation is {wanted} finite numbers, not {observation!r}.")
         numbers = np.append(numbers, np.float32(0))[: self.num_inputs]
         variant = self.network.variant
         memory, last_action = (np.zeros(variant.units, np.float32), NO_ACTION) if state is None else state
         memory, probs, belief = map(np.asarray, _step(self.network, memory, numbers, last_action))
         action = int(probs.argmax())
         reply = {"action": action, "state": (memory, action), "action_probs": probs}
-        return reply | {"belief": belief, "belief_class": best_guess(belief)} if variant.belief else reply
+        if variant.belief and len(belief) > 1:
+            reply |= {"belief": belief, "belief_class": best_guess(belief)}
+        return reply

@@ -12,15 +12,36 @@ from bayestom.core.errors import BayestomError, check_count
 from bayestom.core.files import PathLike, check_free
 from bayestom.core.progress import progress, show_progress
 from bayestom.learning.checkpoint import Run, load_run
-from bayestom.learning.identity import suite_digest
 from bayestom.learning.loop import compiled_loop, new_learner
+from bayestom.learning.network import Sizes
 from bayestom.learning.variants import BLOCK, MAX_EPISODES, MAX_SEED, Variant, find_variant
-from bayestom.rightofway.simulator import Simulator
-from bayestom.rightofway.suites.files import SuiteLike, load_suite
-from bayestom.rightofway.suites.suite import Suite
-from bayestom.rightofway.verbs import evaluate
+from bayestom.rightofway.lane_task import Lane
+from bayestom.rightofway.suites.files import SuiteLike
+from bayestom.study.harness import evaluate
+from bayestom.task.loading import LANE, TaskLike, as_task
+from bayestom.task.simulators.base import Simulator
+from bayestom.task.task import Task
 
 SECONDS_BETWEEN_SAVES = 5.0
+LANE_EPISODES, OTHER_STEPS = (
+    800,
+    9_000_000,
+)  # the default length of a run: the paper's, and elsewhere a few minutes
+
+
+def chosen_task(task: TaskLike | None, suite: SuiteLike) -> Task:
+    """The task, or without one the lane on this suite."""
+    chosen = Lane(suite) if task is None else as_task(task)
+    chosen.check_playable()
+    return chosen
+
+
+def run_length(task: Task, episodes: int | None) -> int:
+    if episodes is not None:
+        return check_count("episodes", episodes, most=MAX_EPISODES)
+    if isinstance(task, Lane):
+        return LANE_EPISODES
+    return max(OTHER_STEPS // task.simulator.horizon // BLOCK, 1) * BLOCK
 
 
 def _milestones(episodes: int) -> set[int]:
@@ -33,7 +54,7 @@ def _measured(run: Run, simulator: Simulator) -> Run:
         raise BayestomError(f"training diverged within {run.done:,} episodes. Lower the learning rate.")
     quiet = copy_context()
     quiet.run(show_progress, False)
-    return replace(run, curve=run.curve | {run.done: quiet.run(evaluate, run.policy, simulator).metrics()})
+    return replace(run, curve=run.curve | {run.done: quiet.run(evaluate, simulator, run.policy).metrics()})
 
 
 def _resumed(fresh: Run, path: PathLike) -> Run:
@@ -45,7 +66,7 @@ def _resumed(fresh: Run, path: PathLike) -> Run:
     settings = {
         "variant": "variant",
         "seed": "seed",
-        "suite_digest": "suite",
+        "suite_digest": "suite" if fresh.task == LANE else "task",
         "episodes": "number of episodes",
     }
     for name, words in settings.items():
@@ -55,11 +76,16 @@ def _resumed(fresh: Run, path: PathLike) -> Run:
 
 
 def starting_run(
-    variant: Variant, episodes: int, seed: int, suite: Suite, checkpoint: PathLike | None, overwrite: bool
+    variant: Variant, episodes: int, seed: int, task: Task, checkpoint: PathLike | None, overwrite: bool
 ) -> Run:
     """A new run, or the one in the checkpoint. A file that holds anything else is refused."""
-    learner = new_learner(variant, 10 + (suite.rules.pressure_step is not None), seed)
-    fresh = Run(learner, suite.name, suite_digest(suite), seed, episodes, 0, {})
+    on_lane = isinstance(task, Lane)
+    if variant.context and not on_lane:
+        raise BayestomError(
+            f"the variant {variant.name} uses rules made for the lane. Use best, belief or plain."
+        )
+    learner = new_learner(variant, Sizes.of(task.simulator), seed)
+    fresh = Run(learner, task.name, task.digest, seed, episodes, 0, {}, LANE if on_lane else task.name)
     if checkpoint is None:
         return fresh
     check_free([checkpoint], overwrite=True)
@@ -68,33 +94,37 @@ def starting_run(
 
 def train(
     variant: str | Variant,
-    episodes: int = 800,
+    episodes: int | None = None,
     *,
     seed: int = 7,
+    task: TaskLike | None = None,
     suite: SuiteLike = "published",
     checkpoint: PathLike | None = None,
     overwrite: bool = False,
 ) -> Run:
     """Train one network. The result has its `policy`, its `metrics` and its learning `curve`.
 
-    The metrics are those of `evaluate(run.policy, suite)`: the most likely action, on episodes of seed 0.
+    The metrics are those of `evaluate`: the most likely action, on episodes of seed 0.
 
     Args:
         variant: `plain`, `belief`, `context`, `fused`, `best`, or a `Variant` of your own.
+        episodes: By default 800 on the lane, and elsewhere as many as hold 1.8 million steps.
+        task, suite: Any task, or without one a suite of the lane.
         checkpoint: A file that is saved every few seconds. If it holds this same run, training goes on from it.
         overwrite: Start afresh, whatever the file holds.
     """
-    variant, suite = find_variant(variant), load_suite(suite)
-    episodes, seed = (
-        check_count("episodes", episodes, most=MAX_EPISODES),
+    variant, task, seed = (
+        find_variant(variant),
+        chosen_task(task, suite),
         check_count("seed", seed, 0, MAX_SEED),
     )
-    run, simulator = starting_run(variant, episodes, seed, suite, checkpoint, overwrite), Simulator(suite)
+    episodes = run_length(task, episodes)
+    run, simulator = starting_run(variant, episodes, seed, task, checkpoint, overwrite), task.simulator
     run = run if run.curve else _measured(run, simulator)
     milestones, saved_at = _milestones(episodes), -np.inf
     with progress(f"{variant.name}, seed {seed}", episodes - run.done) as advance:
         for start in range(run.done, episodes, BLOCK):
-            learner = compiled_loop(suite)(run.learner, seed, start, episodes)
+            learner = compiled_loop(task)(run.learner, seed, start, episodes)
             run = replace(run, learner=learner, done=min(start + BLOCK, episodes))
             if run.done in milestones:
                 run = _measured(run, simulator)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from bayestom.core.files import PathLike
 from bayestom.core.stats import Estimate
 from bayestom.report.tables import Table
@@ -22,36 +24,44 @@ COLUMNS = {
 }
 
 
+def _columns(results: "SeedResults") -> dict[str, str]:
+    """The metrics to show, with their headings."""
+    return COLUMNS if "ControlScore" in results.mean else {name: name for name in results.mean}
+
+
 def _described(results: "SeedResults") -> str:
     return results.name + (f" ({results.episodes:,} episodes)" if results.episodes else "")
 
 
 def _mean_row(results: "SeedResults") -> list[object]:
-    """The means, with intervals on the two scores."""
-    estimates = results.estimates
-    cells = [(name, estimates.get(name)) for name in COLUMNS]
-    return [
-        None
-        if value is None
-        else value
-        if name.endswith("Score") and value.mean == value.mean
-        else value.mean
-        for name, value in cells
-    ]
+    """The means, with intervals on the scores."""
+    cells: list[object] = []
+    for name in _columns(results):
+        value = results.estimates.get(name)
+        is_score = name.endswith("Score") or name == "MeanReturn"
+        cells.append(None if value is None else value if is_score and np.isfinite(value.mean) else value.mean)
+    return cells
 
 
 def seeds_table(results: "SeedResults", *notes: str) -> Table:
     """A row for each seed, and their mean."""
-    rows: list[list[object]] = [[seed, *map(metrics.get, COLUMNS)] for seed, metrics in results.seeds.items()]
+    rows: list[list[object]] = [
+        [seed, *map(metrics.get, _columns(results))] for seed, metrics in results.seeds.items()
+    ]
     if len(rows) > 1:
         rows.append(["mean [95%]", *_mean_row(results)])
-    return Table(f"{_described(results)} on {results.suite}", ["seed", *COLUMNS.values()], rows, notes)
+    return Table(
+        f"{_described(results)} on {results.suite}", ["seed", *_columns(results).values()], rows, notes
+    )
 
 
 def sweep_table(results: Sequence["SeedResults"], title: str | None = None) -> Table:
     """A row of means for each variant or agent."""
     rows = [[_described(one), len(one.seeds), *_mean_row(one)] for one in results]
-    header, note = ["", "seeds", *COLUMNS.values()], "Brackets hold 95% intervals over the seeds."
+    header, note = (
+        ["", "seeds", *_columns(results[0]).values()],
+        "Brackets hold 95% intervals over the seeds.",
+    )
     return Table(title or f"Means on {results[0].suite}", header, rows, [note])
 
 

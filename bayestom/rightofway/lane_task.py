@@ -1,19 +1,22 @@
 """The lane as a task. It has its own simulator, planning problem, log's columns and metrics."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import NoReturn
 
 import numpy as np
 
+from bayestom.core.digests import neighbours
 from bayestom.core.errors import BayestomError, check_choice
 from bayestom.inference.filtering import Filtered
 from bayestom.inference.model import Model
 from bayestom.inference.tables import Tables
 from bayestom.rightofway.filtering import filter_parts, join_parts
 from bayestom.rightofway.logs import LaneLog, read_log
-from bayestom.rightofway.partners.loading import PartnerLike, load_model
+from bayestom.rightofway.partners.loading import BUILT_IN, PartnerLike, load_model
 from bayestom.rightofway.rules.lane import Rules
 from bayestom.rightofway.rules.names import ACTIONS
 from bayestom.rightofway.simulator import Simulator, suite_tables
@@ -25,6 +28,10 @@ from bayestom.task.logs.log import Log
 from bayestom.task.logs.reading import Columns, LogLike
 from bayestom.task.simulators.timing import Timing
 from bayestom.task.task import Params, Task
+
+
+def short_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 class Lane(Task):
@@ -61,6 +68,15 @@ class Lane(Task):
     def model(self) -> Model:
         partner = self._assumed[0]
         return load_model(None if isinstance(partner, Tables) else partner, self.prior)
+
+    @cached_property
+    def digest(self) -> str:
+        """It covers the scenarios, the rules and a user's partner file, but not the suite's name or place."""
+        partner = self.suite.partner
+        if partner not in BUILT_IN:
+            files = [Path(partner), *neighbours(Path(partner), Path(partner).resolve().parent).values()]
+            partner = short_digest(b"".join(file.read_bytes() for file in files))
+        return short_digest(repr(replace(self.suite, name="", partner=partner)).encode())
 
     def changed(
         self, *, horizon: int | None = None, params: Params | Sequence[Params] | None = None

@@ -112,6 +112,10 @@ def play(
     """Play the drawn episodes; from the states `first`, if the caller has started them."""
     if not callable(policy):
         raise BayestomError(f"agent {name} must be a function policy(observation, state).")
+    if hasattr(policy, "trained_actions") and policy.trained_actions != tuple(map(str, simulator.actions)):
+        raise BayestomError(
+            f"agent {name} was trained on another task, with the actions {policy.trained_actions}."
+        )
     count = len(draws.scenario)
     first = simulator.reset(draws.scenario, draws.first) if first is None else first
     record = _blank_record(simulator, first, count)

@@ -16,9 +16,10 @@ from bayestom.task.logs.reading import Columns, LogLike
 from bayestom.task.process_task import ProcessTask
 from bayestom.task.task import Params, Task
 
+LANE = "right-of-way"
 # Like Gymnasium's entry points, these are names: the tasks stand on this package, not it on them.
 BUILT_IN = {
-    "right-of-way": "bayestom.rightofway.lane_task:Lane",
+    LANE: "bayestom.rightofway.lane_task:Lane",
     "rps-bots": "bayestom.games.rps_bots:task",
     "prisoners-dilemma": "bayestom.games.prisoners_dilemma:task",
 }
@@ -39,7 +40,6 @@ def load_task(
         loaded = _from_python(path)
     else:
         raise BayestomError(f"{unknown('task', task, BUILT_IN)} Or give a .py or a .pomdp file.")
-    loaded.source = str(task) if str(task) in BUILT_IN else str(path.resolve())
     return loaded.changed(horizon=horizon, params=params)
 
 

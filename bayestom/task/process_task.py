@@ -28,6 +28,11 @@ class ProcessTask(Task):
         self.timing, self.scored, self.params = Timing(None, process.discount), "state", [{}]
         self.setting, self.descriptions = "", {}
 
+    def _content(self) -> list[Any]:
+        process = self._process
+        moves = [process.dynamics.data, process.dynamics.indices, process.dynamics.indptr, process.situation]
+        return [moves, process.next_visible, process.payoff, process.rewards, process.start]
+
     @property
     def model(self) -> NoReturn:
         raise BayestomError(

@@ -1,12 +1,15 @@
 """A task: a partner's model in a world. All else is derived from those, and a subclass may override it."""
 
 import copy
+import inspect
+import uuid
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from bayestom.core.digests import content_digest
 from bayestom.core.errors import BayestomError, ModelError, check_choice
 from bayestom.inference.data import MISSING
 from bayestom.inference.filtering import Filtered, filter_data
@@ -45,12 +48,7 @@ class Task:
         params: The partner's parameter values; the others take their prior medians. A list of such dicts, as
             `fit_draws` gives, makes each of them equally likely.
         setting, descriptions: For a language model: the task in a few sentences, and one for each hypothesis.
-
-    Attributes:
-        source: The name or the file that `load_task` opened it from, if any.
     """
-
-    source: str | None = None
 
     def __init__(
         self,
@@ -87,6 +85,25 @@ class Task:
     def __repr__(self) -> str:
         return f"Task({self.name!r})"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, or a pickle, derives its own simulator, tables and plans."""
+        derived = (
+            name for name, member in inspect.getmembers(type(self)) if isinstance(member, cached_property)
+        )
+        return {name: vars(self)[name] for name in vars(self).keys() - set(derived)}
+
+    def _content(self) -> list[Any]:
+        """All that decides the task's episodes."""
+        model, process = self.model, self.model.process
+        functions = [model.parameters, process.start.function, process.step.function]
+        variables = [model.hidden, model.observed, model.all_inputs, model.carry, self.actions, self.scored]
+        return [functions, variables, self.world, self.params]
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for tasks of equal content, whatever their names. Content that cannot be read equals no other."""
+        return content_digest([self._content(), self.timing]) or uuid.uuid4().hex
+
     @property
     def model(self) -> Model:
         return self._model
@@ -115,8 +132,6 @@ class Task:
         if horizon is None and not params:
             return self
         twin = copy.copy(self)
-        for name in ("simulator", "tables", "_unfolded", "viewpoint"):
-            vars(twin).pop(name, None)
         if horizon is not None:
             twin.timing = Timing(horizon, self.timing.discount)
         if params:

@@ -65,7 +65,7 @@ BAD_FILES = {
         SAMPLE.read_bytes().replace(MEMBERS[WEIGHTS], MEMBERS[WEIGHTS][:-4] + bytes(4)),
         "damaged.*CRC",
     ),
-    "newer": (with_header(version=2), "version 2.*Upgrade"),
+    "newer": (with_header(version=3), "version 3.*Upgrade"),
     "missing array": (archive({WEIGHTS: None}), "lacks.*policy.bias"),
     "wrong shape": (archive({WEIGHTS: saved(np.save, np.zeros(6, np.float32))}), r"shape \(5,\)"),
     "NaN": (archive({WEIGHTS: saved(np.save, np.full(5, np.nan, np.float32))}), "finite"),

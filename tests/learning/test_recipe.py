@@ -9,10 +9,11 @@ import pytest
 from scipy.special import log_softmax
 
 from bayestom import BayestomError
-from bayestom.learning import VARIANTS, Variant, losses, shaping
-from bayestom.learning.network import Reading, new_network
+from bayestom.learning import VARIANTS, Variant, losses
+from bayestom.learning.network import Reading, Sizes, new_network
 from bayestom.learning.rollout import Batch, Chance, draw_block, play
 from bayestom.rightofway import Simulator
+from bayestom.rightofway.paper import shaping
 from bayestom.rightofway.rules.names import ACTIONS, STYLES
 
 
@@ -153,7 +154,7 @@ def test_training_episodes_are_the_simulators_and_replay_repeats_them(small_best
         batch = play(network, simulator, chance)
         return batch, network.replay(batch.observations, batch.actions)
 
-    batch, reading = jax.device_get(play_and_replay(new_network(small_best, 11, 0), chance))
+    batch, reading = jax.device_get(play_and_replay(new_network(small_best, Sizes.of(simulator), 0), chance))
     assert batch.live[0].tolist() == [True] * 30 + [False] * 10  # the run ends within this batch
     replayed = np.take_along_axis(reading.log_action, batch.actions[..., None], -1)[..., 0]
     np.testing.assert_allclose(replayed, batch.log_probs, atol=1e-5)

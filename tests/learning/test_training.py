@@ -46,7 +46,8 @@ def test_a_stopped_run_resumes_to_the_same_bytes(run, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "compiled_loop", stopping_once)
     with pytest.raises(KeyboardInterrupt):
         train("fused", 400, seed=7, checkpoint=path)
-    assert "200 episodes" in load_policy(path).about["method"]
+    with pytest.warns(UserWarning, match="unfinished, with 200 of its 400"):
+        assert "200 episodes, unfinished" in load_policy(path).about["method"]
     train("fused", 400, seed=7, checkpoint=path)
     assert starts == [0, 200, 200]
     assert path.read_bytes() == run.to_bytes()

@@ -4,13 +4,15 @@ They are a reduced form of the special cases in Stephen Langsford Beale's traine
 `best` uses none of them. Each function takes one step's observation, as the network does.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
 from bayestom.rightofway.rules import lane
 from bayestom.rightofway.rules.names import Action, Style
+from bayestom.rightofway.simulator import Simulator
 
 WAIT, YIELD, PROBE, PROCEED, ASSERT = (action.value for action in Action)
 NO_ADVICE = -1
@@ -69,6 +71,14 @@ def teacher(observation: Array, style: Array, no_progress: Array) -> Array:
         ((style == Style.COOPERATIVE.value) | (style == Style.HESITANT.value), to_soft),
         otherwise=NO_ADVICE,
     )
+
+
+def advise(simulator: Any, scenario: Array, observations: Array, styles: Array) -> Array:
+    """The teacher's advice at each `[step, episode]`. Off the lane there is none."""
+    if not isinstance(simulator, Simulator):
+        return jnp.full_like(styles, NO_ADVICE)
+    no_progress = jnp.array([s.family == "no_progress_switch" for s in simulator.suite.scenarios])[scenario]
+    return jax.vmap(jax.vmap(teacher))(observations, styles, jnp.broadcast_to(no_progress, styles.shape))
 
 
 def action_priors(observation: Array, belief: Array) -> Array:
