@@ -201,7 +201,7 @@ class LaneViewpoint(Viewpoint):
         fast = FAST_SIMULATIONS if self.deterministic else FAST_SIMULATIONS_IF_RANDOM
         return {
             "simulations": fast if compiled else SLOW_SIMULATIONS,
-            "exploration": EXPLORATION[self.objective],
+            "exploration": EXPLORATION[self.objective] if self.deterministic else None,
             "effort": 0,  # the solver's first policy is guide enough
         }
 

@@ -15,6 +15,7 @@ import numpy as np
 from bayestom.core.compiled import jit
 from bayestom.core.errors import TooLargeError
 from bayestom.planning.belief import Belief
+from bayestom.planning.frames import frame_of
 from bayestom.planning.mechanics.arrays import CUES
 from bayestom.planning.mechanics.beliefs import AnyBelief, description_of
 from bayestom.planning.process import ENDED, BeliefPoint
@@ -24,6 +25,7 @@ from bayestom.planning.solver.lower import Lower
 from bayestom.planning.solver.sweeps import Table
 
 _MAX_CELLS = 20_000_000  # appraised nodes x hidden states
+_MAX_SWEEP = 1e11  # visible states x actions x probabilities in a situation; more is too slow to wait for
 _KEPT = 16  # runs of the solver
 
 _solved: dict[tuple[object, float, bytes], Leaves | None] = {}  # the last used comes last
@@ -51,10 +53,10 @@ class Guide(NamedTuple):
 
 
 def _solve(belief: AnyBelief, effort: float) -> Leaves | None:
+    first = Belief.start(belief.problem, belief.prior) if isinstance(belief, Belief) else BeliefPoint.start(belief.process)
     try:
-        if isinstance(belief, Belief):
-            return leaves(Belief.start(belief.problem, belief.prior), effort)
-        return leaves(BeliefPoint.start(belief.process), effort)
+        frame = frame_of(first)
+        return leaves(first, effort) if frame.visible * frame.actions * frame.step_cost <= _MAX_SWEEP else None
     except TooLargeError:
         return None
 
@@ -71,7 +73,7 @@ def _leaves_for(belief: AnyBelief, effort: float) -> Leaves | None:
 
 
 def guide_from(belief: AnyBelief, effort: float, most_nodes: int) -> Guide | None:
-    """A guide with its root appraised; `None` if the solver refuses, or the prior ruled this belief out."""
+    """A guide with its root appraised; `None` if the task is too large, or the prior ruled this belief out."""
     found = _leaves_for(belief, effort)
     if found is None or (root := found.frame.locate(belief)) is None:
         return None
