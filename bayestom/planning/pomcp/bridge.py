@@ -39,7 +39,6 @@ from bayestom.planning.pomcp.simulation import (
 from bayestom.planning.problem import Plan
 from bayestom.planning.process import ENDED
 
-_GUIDED_DEPTH = 200  # pomdp-py recurses; below this depth the guide's value stands
 _WORK_PER_SIMULATION = 10_000  # what each simulation adds to the budget for appraisals: about its own cost
 _lock = threading.Lock()
 
@@ -90,8 +89,8 @@ class _Appraised(pomdp_py.BlackboxModel):
         node, depth: The guide's node that the running simulation has reached, and how deep that is.
     """
 
-    def __init__(self, simulation: Simulation, guide: Guide) -> None:
-        self.simulation, self.guide = simulation, guide
+    def __init__(self, simulation: Simulation, guide: Guide, depth: int) -> None:
+        self.simulation, self.guide, self.max_depth = simulation, guide, depth
         self.children: dict[tuple[int, int, Observation], int] = {}
         self.node = self.depth = self.simulations = 0
         self.may_appraise = True
@@ -117,11 +116,11 @@ class _Appraised(pomdp_py.BlackboxModel):
         state = self.simulation.step(state, action.index)
         seen = self.simulation.read(state)
         self.depth = self.depth + 1 if self.node else 1
-        goes_on = state.key[1] != ENDED and self.depth < _GUIDED_DEPTH
+        goes_on = state.key[1] != ENDED and self.depth < self.max_depth
         child = self._child(action.index, seen) if goes_on else None
         if child is None:
             self.node, self.simulations, self.may_appraise = 0, self.simulations + 1, True
-            return state, seen, advantage, _GUIDED_DEPTH + 1
+            return state, seen, advantage, self.max_depth + 1
         self.node = child
         return state, seen, advantage, 1
 
@@ -168,14 +167,14 @@ class POMCP(TreeSearch):
         actions: list[Action] = [_Action(index, name) for index, name in enumerate(description.actions)]
         policy: RolloutPolicy
         if isinstance(root.leaves, Guide):
-            model, depth = _Appraised(simulation_of(description), root.leaves), _GUIDED_DEPTH
+            model = _Appraised(simulation_of(description), root.leaves, root.depth)
             policy, prior = _GuidedPolicy(actions, model), _Advantages(actions, model)
         else:
-            model, depth = _Sampled(simulation_of(description), root.leaves.steps), root.leaves.steps
+            model = _Sampled(simulation_of(description), root.depth)
             policy, prior = HintedPolicy(actions, root.leaves), _Doubts(actions, root.leaves)
         agent = pomdp_py.Agent(_Particles(states_of(root.states)), policy, blackbox_model=model)
         planner = pomdp_py.POMCP(
-            max_depth=depth,
+            max_depth=root.depth,
             planning_time=-1,
             num_sims=self.simulations,
             discount_factor=description.discount,

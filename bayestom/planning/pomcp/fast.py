@@ -17,11 +17,11 @@ from bayestom.planning.problem import Plan
 from bayestom.planning.process import ENDED
 
 _WORK_PER_SIMULATION = 200  # what each simulation adds to the budget for appraisals: about its own cost
-_STEPS_BETWEEN_PAUSES, _LONG_PATH = 1_000_000, 200  # the second allows for the steps within the tree
+_STEPS_BETWEEN_PAUSES = 1_000_000
 
 
 class _Path(NamedTuple):
-    """Each step of one simulation: where it was, what it did and what that paid."""
+    """Each step of one simulation: where it was, what it did and what that paid. It limits the depth."""
 
     leaf: np.ndarray
     action: np.ndarray
@@ -85,7 +85,8 @@ def _simulate(
         leaf = depth = 0
         while ledger != ENDED:
             path.leaf[at(depth)] = leaf
-            if tree.node[at(leaf)] == NONE and (not depth or tree.arrivals[at(leaf)] > 1):
+            is_due = not depth or tree.arrivals[at(leaf)] > 1
+            if tree.node[at(leaf)] == NONE and is_due and depth + 1 < len(path.leaf):
                 if hints is not None:
                     _open_with_doubts(tree, hints, leaf, place)
                 if guide is not None and guide.work[0] <= _WORK_PER_SIMULATION * simulation:
@@ -116,14 +117,11 @@ class FastPOMCP(TreeSearch):
     """POMCP compiled with Numba."""
 
     def plan(self, belief: AnyBelief, *, seed: int = 0) -> Plan:
-        root, size = self._root(belief, seed), self.simulations + 2
-        tree, exploration = bare_tree(size, len(root.description.actions)), self._exploration(root)
-        path = _Path(np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size))
+        root = self._root(belief, seed)
+        tree, exploration = bare_tree(self.simulations + 2, len(root.description.actions)), self._exploration(root)
+        path = _Path(*np.empty((2, root.depth + 1), np.int64), np.empty(root.depth + 1))
         guide, hints = (root.leaves, None) if isinstance(root.leaves, Guide) else (None, root.leaves)
-        random, stride = (
-            root.random,
-            1 + _STEPS_BETWEEN_PAUSES // (_LONG_PATH + (hints.steps if hints else 0)),
-        )
+        random, stride = root.random, 1 + _STEPS_BETWEEN_PAUSES // (2 * root.depth)
         for first in range(0, self.simulations, stride):
             check_stop()
             batch = first, min(first + stride, int(self.simulations))

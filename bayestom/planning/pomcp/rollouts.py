@@ -13,7 +13,7 @@ from bayestom.planning.mechanics.sampling import step
 from bayestom.planning.problem import Problem, built_once
 from bayestom.planning.process import ENDED, Process
 
-_LAST_WEIGHT = 0.01  # a rollout in an endless process lasts until the discount has fallen this far
+_LAST_WEIGHT = 0.01  # an endless process is searched until the discount has fallen this far
 
 
 class Hints(NamedTuple):
@@ -27,6 +27,11 @@ class Hints(NamedTuple):
     steps: int
 
 
+def search_depth(description: Process | Problem) -> int:
+    """The most steps in the tree, and in a rollout."""
+    return steps_that_matter(description, _LAST_WEIGHT)
+
+
 def _derived_rollout(process: Process) -> tuple[np.ndarray, np.ndarray]:
     """The best action for the simulated hidden state or, if that is too much to tabulate, the best paid."""
     try:
@@ -38,7 +43,7 @@ def _derived_rollout(process: Process) -> tuple[np.ndarray, np.ndarray]:
 
 @built_once
 def hints_of(description: Process | Problem) -> Hints:
-    steps = steps_that_matter(description, _LAST_WEIGHT)
+    steps = search_depth(description)
     if isinstance(description, Problem):
         rollout, rollout_of, doubted = (
             description.rollout,

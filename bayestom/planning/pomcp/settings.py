@@ -10,7 +10,7 @@ from bayestom.core.errors import BayestomError, TooLargeError, check_count
 from bayestom.planning.mechanics.arrays import Mechanics, mechanics_of
 from bayestom.planning.mechanics.beliefs import AnyBelief, description_of, sample_states
 from bayestom.planning.pomcp.guide import Guide, guide_from
-from bayestom.planning.pomcp.rollouts import Hints, fill_trial_returns, hints_of
+from bayestom.planning.pomcp.rollouts import Hints, fill_trial_returns, hints_of, search_depth
 from bayestom.planning.problem import Plan, Problem
 from bayestom.planning.process import Process
 
@@ -38,6 +38,11 @@ class Root(NamedTuple):
     leaves: Guide | Hints
     states: np.ndarray
     random: np.uint64
+
+    @property
+    def depth(self) -> int:
+        """The most steps in the tree."""
+        return search_depth(self.description)
 
     def spread(self) -> float:
         """How far apart the returns lie that the search must tell apart."""

@@ -1,0 +1,84 @@
+"""How well POMCP plays tasks for which it has no hints, and what its guide and its search each add.
+
+A planner's value is estimated with little noise. For any function V of the belief, the expected return is
+V(start) plus the expected discounted sum of Q(belief, action) - V(belief) along an episode, where Q is one
+exact step onto V. With the solver's lower bound as V, each term is small.
+"""
+
+import time
+
+import numpy as np
+from common import Experiment, data_path
+
+import bayestom as bt
+from bayestom.core.stats import mean_interval
+from bayestom.planning import POMCP, BeliefPoint, FastPOMCP, read_pomdp, solve
+from bayestom.planning.process import ENDED
+from bayestom.report.tables import Table
+
+FILES = ("Hallway.pomdp", "Hallway2.pomdp", "TagAvoid.pomdp", "rock_sample_5_4.v2.pomdp")
+PLANNERS = {
+    "pomcp-fast": FastPOMCP(5000),
+    "pomcp (pomdp-py)": POMCP(100),
+    "its guide, no search": FastPOMCP(2),
+    "search on the solver's first policy": FastPOMCP(5000, effort=0),
+    "that policy's guide, no search": FastPOMCP(2, effort=0),
+    "rollouts, no guide": FastPOMCP(2000, rollouts=True),
+}
+STEPS = 60  # past these, 5% of the discounted weight is left, and the solver's value stands for it
+
+
+def draw_step(process, belief, hidden, action, rng):
+    """The observation and the next hidden state."""
+    outcomes = process.outcomes(belief.visible, action)
+    chances = outcomes.probability * (outcomes.hidden == hidden)
+    drawn = rng.choice(len(chances), p=chances / chances.sum())
+    return outcomes.observation[drawn], outcomes.next_hidden[drawn]
+
+
+def play(planner, solution, start, seed, steps):
+    """One episode's estimate of the planner's value, and the CPU seconds of each decision."""
+    process, belief, rng = start.process, start, np.random.default_rng(seed)
+    hidden, estimate, seconds = rng.choice(len(start.probs), p=start.probs), solution.lower, []
+    while belief.visible != ENDED and len(seconds) < steps:
+        weight, began = process.discount ** len(seconds), time.process_time()
+        action = planner.plan(belief, seed=rng.integers(2**32)).action
+        seconds.append(time.process_time() - began)
+        estimate += weight * (solution.plan(belief).values[action] - solution.tighten(belief, effort=0)[0])
+        observation, hidden = draw_step(process, belief, hidden, action, rng)
+        belief = belief.even_if_ended(action, observation)
+    return estimate, seconds
+
+
+experiment = Experiment(__file__, __doc__)
+episodes, steps, effort = (2, 5, 0.2) if experiment.quick else (20, STEPS, 3)
+processes = {"rps-bots": bt.load_task("rps-bots").process()}
+if not experiment.quick:
+    processes |= {name.split(".")[0]: read_pomdp(data_path(f"pomdp/{name}")) for name in FILES}
+
+result = {}
+for task, process in processes.items():
+    start = BeliefPoint.start(process)
+    solution = solve(start, effort=effort, threads=1)
+    result[task] = {"optimum": [solution.lower, solution.upper], "planners": {}}
+    for name, planner in PLANNERS.items():
+        planner.plan(start)  # the guide is derived once, and is not timed
+        estimates, seconds = zip(
+            *(play(planner, solution, start, seed, steps) for seed in range(episodes)), strict=True
+        )
+        result[task]["planners"][name] = {
+            "value": mean_interval(estimates).to_dict(),
+            "simulations": planner.simulations,
+            "milliseconds": 1000 * np.concatenate(seconds).mean(),
+        }
+
+
+def cell(found):
+    return "{mean:.3f} [{low:.3f}, {high:.3f}]".format(**found["value"]) + f", {found['milliseconds']:.0f} ms"
+
+
+rows = [["bounds on the optimum", *("{:.3f} to {:.3f}".format(*each["optimum"]) for each in result.values())]]
+rows += [[name, *(cell(each["planners"][name]) for each in result.values())] for name in PLANNERS]
+note = f"Expected return with its 95% interval over {episodes} episodes, and CPU time for a decision."
+table = Table("POMCP with no hints", ["planner", *result], rows, [note])
+experiment.record({"episodes": episodes, "steps": steps, "tasks": result}, [table], seeds=range(episodes))
