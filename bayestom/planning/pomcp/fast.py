@@ -118,7 +118,10 @@ class FastPOMCP(TreeSearch):
 
     def plan(self, belief: AnyBelief, *, seed: int = 0) -> Plan:
         root = self._root(belief, seed)
-        tree, exploration = bare_tree(self.simulations + 2, len(root.description.actions)), self._exploration(root)
+        tree, exploration = (
+            bare_tree(self.simulations + 2, len(root.description.actions)),
+            self._exploration(root),
+        )
         path = _Path(*np.empty((2, root.depth + 1), np.int64), np.empty(root.depth + 1))
         guide, hints = (root.leaves, None) if isinstance(root.leaves, Guide) else (None, root.leaves)
         random, stride = root.random, 1 + _STEPS_BETWEEN_PAUSES // (2 * root.depth)

@@ -53,10 +53,16 @@ class Guide(NamedTuple):
 
 
 def _solve(belief: AnyBelief, effort: float) -> Leaves | None:
-    first = Belief.start(belief.problem, belief.prior) if isinstance(belief, Belief) else BeliefPoint.start(belief.process)
+    first = (
+        Belief.start(belief.problem, belief.prior)
+        if isinstance(belief, Belief)
+        else BeliefPoint.start(belief.process)
+    )
     try:
         frame = frame_of(first)
-        return leaves(first, effort) if frame.visible * frame.actions * frame.step_cost <= _MAX_SWEEP else None
+        return (
+            leaves(first, effort) if frame.visible * frame.actions * frame.step_cost <= _MAX_SWEEP else None
+        )
     except TooLargeError:
         return None
 
