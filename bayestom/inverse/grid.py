@@ -46,7 +46,7 @@ class _FloorCells(Sequence[Cell]):
         return list(zip(x, y, strict=True)) if isinstance(at, slice) else (x, y)
 
     def index(self, cell: Any, *_bounds: int) -> int:  # type: ignore[override]
-        (x, y), (height, width) = cell, self.numbers.shape
+        (x, y), height, width = cell, len(self.numbers), len(self.numbers[0])
         if x in range(width - 2) and y in range(height - 2) and self.numbers[int(y) + 1, int(x) + 1] >= 0:
             return int(self.numbers[int(y) + 1, int(x) + 1])
         raise ValueError(cell)

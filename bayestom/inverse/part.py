@@ -139,7 +139,7 @@ class PlanningPart:
         world, rows = self.partner.world, []
         for episode, path in enumerate(paths):
             for step, (state, probs) in enumerate(zip(*world.step_probs(path), strict=True)):
-                move, *others = np.flatnonzero(probs)
+                move, *others = np.flatnonzero(probs).tolist()
                 if not all(world.alike(state, move, other) for other in others):
                     raise BayestomError(
                         f"path {episode + 1}, step {step + 1}: actions that differ could each lead from "

@@ -53,6 +53,7 @@ class UncertainPartner:
         discount: float = 0.99,
     ) -> None:
         self.worlds = dict(worlds)
+        named: Mapping[Any, Sequence[float]]
         named = beliefs if isinstance(beliefs, Mapping) else {tuple(map(float, b)): b for b in beliefs}
         self.beliefs = _checked_beliefs(named, len(worlds))
         self.prior = _uniform(tuple(named), desires)

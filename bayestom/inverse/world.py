@@ -112,7 +112,7 @@ class FiniteWorld:
     @cached_property
     def final(self) -> np.ndarray:
         """Whether each state is one in which no action can be taken."""
-        return ~self.available.any(axis=1)
+        return np.count_nonzero(self.available, axis=1) == 0
 
     @cached_property
     def _find(self) -> Callable[[Hashable], int]:
@@ -140,7 +140,7 @@ class FiniteWorld:
         visited = np.array([self.index(state) for state in path], dtype=int)
         left, reached = visited[:-1], visited[1:]
         probs = (self.probs[left] * (self.following[left] == reached[:, None, None])).sum(axis=2)
-        for step in np.flatnonzero(~probs.any(axis=1)):
+        for step in np.flatnonzero(~probs.any(axis=1)).tolist():
             raise BayestomError(
                 f"step {step + 1}: no action leads from {path[step]!r} to {path[step + 1]!r}."
             )

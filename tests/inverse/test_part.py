@@ -1,5 +1,7 @@
 """The planning partner as an ordinary model: the verbs, and gradients through its planning."""
 
+import runpy
+from pathlib import Path
 from types import SimpleNamespace
 
 import jax
@@ -90,3 +92,37 @@ def test_a_path_that_hides_which_action_was_taken_makes_no_log():
     world = FiniteWorld.build([0], ["walk", "run"], lambda *_: 1, cost=lambda _, action: len(action))
     with pytest.raises(bt.BayestomError, match="path 1, step 1: actions that differ"):
         PlanningPart(PlanningPartner(world, {"there": [1]})).log([[0, 1]])
+
+
+@pytest.mark.slow
+def test_the_solver_finds_when_to_stop_watching_the_cook():
+    gallery = runpy.run_path(str(Path(__file__).resolve().parents[2] / "models" / "assistant.py"))
+    rows = ["A..B..C", ".#...#.", "......."]
+
+    def best(cell, joint, steps):
+        """The optimal return, times the probability of the path so far."""
+        if steps == 0:
+            return 0.0
+        watching = -0.5 * joint.sum()
+        for reached in set(oracles.neighbours(rows, cell)):
+            likelihood = [oracles.step_probability(rows, goal, cell, reached, 2) for goal in "ABC"]
+            watching += best(reached, joint * likelihood, steps - 1)
+        return max(watching, 20 * joint.max() - 10 * joint.sum())
+
+    solution = bt.solve(gallery["TASK"], gap=1e-6, threads=1)
+    assert solution.lower == pytest.approx(best((3, 2), np.full(3, 1 / 3), 5), abs=1e-5)
+    assert solution.upper == pytest.approx(solution.lower, abs=1e-5) and solution.lower > 0
+
+
+@pytest.mark.slow
+def test_fit_recovers_rationality_switching_and_a_cost():
+    muddy = YARD.world().with_features(mud=lambda cell, _: cell[1] == 2)
+    task = PlanningPart(YARD.partner(muddy), switching=True, costs=["mud"]).task((0, 3))
+    planted = {"rationality": 2.0, "switch_rate": 0.1, "mud_cost": 0.6}
+    data = bt.fit(
+        task, bt.simulate(task, 300, params=planted, seed=0), chains=1, warmup=150, draws=150, seed=0
+    )
+    for name, value in planted.items():
+        draws = data.posterior[name].values
+        print(name, draws.mean(), draws.std())
+        assert abs(draws.mean() - value) < 3 * draws.std() < value
