@@ -148,7 +148,7 @@ class UncertainPartner:
             if before[place] > 0
         }
         likeliest = max(log_ratios, key=log_ratios.__getitem__)
-        text = f"{agent}'s walk best fits a belief that the place of {thing} is {likeliest}."
+        text = f"{agent} walks as if the location of {thing} were {likeliest}."
         return events.Act(agent, thing, log_ratios, text=text)
 
 
