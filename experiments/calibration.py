@@ -1,4 +1,4 @@
-"""Simulation-based calibration of `fit` (Talts et al. 2018), and the filter's calibration on its own model."""
+"""Simulation-based calibration of `fit` (Talts et al. 2018), and the filter's calibration."""
 
 import warnings
 from collections import defaultdict
@@ -7,7 +7,8 @@ import numpy as np
 from common import Experiment
 from scipy import stats
 
-from bayestom.report.posteriors import calibration_plot, draw_ranks
+from bayestom.report.fits import draw_ranks
+from bayestom.report.posteriors import calibration_plot
 from bayestom.report.tables import Table
 from bayestom.rightofway import FitWarning, fit, infer, load_model, load_suite, simulate
 

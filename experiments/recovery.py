@@ -6,7 +6,7 @@ import warnings
 from common import ROOT, Experiment
 
 from bayestom.core.stats import mean_interval
-from bayestom.inference import diagnostics
+from bayestom.inference.fitting import diagnostics
 from bayestom.report.tables import Table
 from bayestom.rightofway import FitWarning, fit, simulate
 
@@ -28,7 +28,10 @@ gaps = []
 for maker in models:
     log = simulate("dynamic", compared, model=models[maker])
     fits = {name: fit(log, model=path, **{"draws": 250} | sampling) for name, path in models.items()}
-    pointwise = {name: diagnostics.loo(fitted)[0] for name, fitted in fits.items()}
+    pointwise = {
+        name: diagnostics.psis_loo(fitted["log_likelihood"]["partner_action"].values)[0]
+        for name, fitted in fits.items()
+    }
     gaps += [
         [maker, rival, mean_interval(pointwise[maker] - pointwise[rival])]
         for rival in models

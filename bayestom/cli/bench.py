@@ -11,24 +11,35 @@ from bayestom.core.errors import BayestomError
 from bayestom.core.files import check_free
 
 
+def _fitted_params(fit: Path, model: Any, name: str, settings: dict[str, Any], seed: int) -> list[Any]:
+    """A fit's posterior draws for a model, with the parameters that are set laid over them."""
+    from bayestom.study.fitting import fit_draws, load_fit, warn_if_other_model
+
+    data = load_fit(fit)
+    warn_if_other_model(data, model, name)
+    return [draw | settings for draw in fit_draws(data, seed=seed)]
+
+
 def _planner_model(
-    model: str | None, fit: Path | None, settings: dict[str, Any], seed: int
+    model: str | None, fit: Path | None, settings: dict[str, Any], suite: Any, seed: int
 ) -> tuple[str | None, Any]:
-    """The model file and its parameters: those set, or a fit's posterior draws."""
+    """The lane's model file and its parameters: those set, or a fit's posterior draws."""
     if model is not None and model.endswith(".nc"):
         fit, model = Path(model), None
     if fit is None:
         return model, settings
-    from bayestom.rightofway import fit_draws, load_fit
-    from bayestom.rightofway.partners.loading import BUILT_IN
+    from bayestom.rightofway.partners.loading import BUILT_IN, load_model
+    from bayestom.study.fitting import load_fit
 
-    data = load_fit(fit)
-    fitted = data["posterior"].attrs["model"]
-    if model is None and fitted not in BUILT_IN:
-        raise BayestomError(
-            f"{fit} is a fit of the model file {fitted}. Name both: --model {fitted} --fit {fit}"
-        )
-    return model or fitted, [draw | settings for draw in fit_draws(data, seed=seed)]
+    if model is None:
+        attrs = load_fit(fit)["posterior"].attrs
+        model = attrs["model"].removesuffix(".py")
+        if model not in BUILT_IN:
+            raise BayestomError(
+                f"{fit} is a fit of the model file {attrs['model']}. Name both: --model {attrs['model']} "
+                f"--fit {fit}. For another task than the lane, use --task in place of --model."
+            )
+    return model, _fitted_params(fit, load_model(model, suite), model, settings, seed)
 
 
 def bench(
@@ -83,13 +94,15 @@ def bench(
     result: study.Benchmark
     if options.on_lane(task):
         played = options.lane_suite(suite or "published", misread, horizon)
-        model, params = _planner_model(model, fit, params, seeds[0])
+        model, params = _planner_model(model, fit, params, prior or played.prior or played, seeds[0])
         assumed = {name: value for name, value in assumed.items() if value is not None}
         result = rightofway.bench(chosen or None, played, model=model, params=params, **assumed, **run)
     else:
         other = options.other_task(
             task, horizon, params, suite=suite, model=model, misread=misread, **assumed
         )
+        if fit:
+            other = other.changed(params=_fitted_params(fit, other.model, str(task), params, seeds[0]))
         result = study.bench(other, chosen or None, **run)
     if out:
         write_benchmark(result, out)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayestom.core.errors import BayestomError, check_count
-from bayestom.inference import diagnostics
+from bayestom.inference.fitting import diagnostics
 from bayestom.inference.posterior import log, update
 
 

@@ -3,6 +3,10 @@ from .benchmark import write_benchmark as write_benchmark
 from .benchmark_figures import draw_audits as draw_audits
 from .dialogue import draw_belief as draw_belief
 from .explanation_page import write_report as write_report
+from .fits import draw_model_comparison as draw_model_comparison
+from .fits import draw_predictive_check as draw_predictive_check
+from .fits import draw_recovery as draw_recovery
+from .fits import fit_table as fit_table
 from .maps import draw_goals as draw_goals
 from .posteriors import calibration_plot as calibration_plot
 from .tables import Table as Table

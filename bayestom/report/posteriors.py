@@ -1,13 +1,12 @@
 """Tables and figures of filtered posteriors and of fits."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bayestom.core.files import PathLike
 from bayestom.core.stats import calibration
-from bayestom.inference import diagnostics
 from bayestom.report.tables import Table
 
 if TYPE_CHECKING:
@@ -55,50 +54,3 @@ def calibration_plot(result: "Inferred", truth: Mapping[str, np.ndarray], path: 
         draw_calibration(axes, curves)
         axes.set_title(f"The filter's calibration on {len(result.log):,} episodes")
     return {name: curve.error for name, curve in curves.items()}
-
-
-def fit_table(data: Any) -> Table:
-    rows = [
-        [
-            name,
-            row["mean"],
-            row["sd"],
-            row["low"],
-            row["high"],
-            row["r_hat"],
-            f"{row['ess_bulk']:.0f}",
-            f"{row['ess_tail']:.0f}",
-        ]
-        for name, row in diagnostics.summary(data).items()
-    ]
-    sizes = data["posterior"].sizes
-    note = (
-        f"{sizes['chain']} chains of {sizes['draw']} draws, with {diagnostics.divergences(data)} divergences."
-    )
-    return Table(
-        "Posterior",
-        ["parameter", "mean", "sd", "2.5%", "97.5%", "R-hat", "bulk ESS", "tail ESS"],
-        rows,
-        [note],
-    )
-
-
-def draw_ranks(ranks: Mapping[str, Sequence[int]], draws: int, path: PathLike, bins: int = 10) -> None:
-    """Histograms of the truth's rank among posterior draws, against the band that a calibrated fit stays in."""
-    from scipy.stats import binom
-
-    from bayestom.report.canvas import GREY, canvas
-
-    with canvas(path, 1, len(ranks), size=(3 * len(ranks), 3.3), sharey=True, squeeze=False) as (
-        figure,
-        (panels,),
-    ):
-        for axes, (name, values) in zip(panels, ranks.items(), strict=True):
-            axes.axhspan(
-                *binom.interval(0.99, len(values), 1 / bins), color="0.88", label="99% band of uniform ranks"
-            )
-            axes.hist(values, np.linspace(0, draws + 1, bins + 1), rwidth=0.85)
-            axes.axhline(len(values) / bins, color=GREY, linestyle="--", label="expected")
-            axes.set(title=name, xlabel="rank of the true value")
-        panels[0].set_ylabel("fits")
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)

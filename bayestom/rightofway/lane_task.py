@@ -15,6 +15,7 @@ from bayestom.inference.filtering import Filtered
 from bayestom.inference.model import Model
 from bayestom.inference.tables import Tables
 from bayestom.rightofway.filtering import filter_parts, join_parts
+from bayestom.rightofway.fit_evidence import LaneEvidence
 from bayestom.rightofway.logs import LaneLog, read_log
 from bayestom.rightofway.partners.loading import BUILT_IN, PartnerLike, load_model
 from bayestom.rightofway.rules.lane import Rules
@@ -149,6 +150,10 @@ class Lane(Task):
     def true_hypotheses(self, played: Episodes) -> np.ndarray:
         """The suite's own styles, which need not be the five that the simulator scores."""
         return self.simulator.style[played.states.scenario[:, :-1]]
+
+    def evidence(self, log: Log, group: np.ndarray, lapse: float) -> LaneEvidence:
+        suite = replace(self.prior, rules=self.suite.rules)
+        return LaneEvidence(self.model, suite, read_log(log), group, lapse)
 
     def filter(self, log: Log, *, particles: int | None, lapse: float, seed: int) -> Filtered:
         log, suite = read_log(log), replace(self.prior, rules=self.suite.rules)

@@ -7,6 +7,7 @@ from .explaining import explain as explain
 from .explanation import Explanation as Explanation
 from .filtering import Inferred as Inferred
 from .filtering import infer as infer
+from .fitting.posterior import fit as fit
 from .harness import evaluate as evaluate
 from .simulation import simulate as simulate
 from .solving import load_solution as load_solution

@@ -13,6 +13,7 @@ from bayestom.core.digests import content_digest
 from bayestom.core.errors import BayestomError, ModelError, check_choice
 from bayestom.inference.data import MISSING
 from bayestom.inference.filtering import Filtered, filter_data
+from bayestom.inference.fitting.evidence import Evidence, ModelEvidence
 from bayestom.inference.model import Model
 from bayestom.inference.program.variables import discrete, domains, flatten
 from bayestom.inference.tables import Tables
@@ -261,6 +262,11 @@ class Task:
     def true_hypotheses(self, played: Episodes) -> np.ndarray:
         """The index into `hypotheses` of the true one, when each action was chosen."""
         return played.truth
+
+    def evidence(self, log: Log, group: np.ndarray, lapse: float) -> Evidence:
+        """The log, laid out for a fit. `group` says for each episode whose parameter values apply."""
+        with log.naming_rows():
+            return ModelEvidence(self.model, log.data, group, lapse)
 
     def filter(self, log: Log, *, particles: int | None, lapse: float, seed: int) -> Filtered:
         """The posterior after each row."""

@@ -7,11 +7,22 @@ import matplotlib as mpl
 import numpy as np
 import pytest
 
-from bayestom.inference import diagnostics
-from bayestom.inference.likelihood import Likelihood
-from bayestom.rightofway import FitWarning, fit, fit_draws, infer, load_fit, load_model, load_suite, simulate
-from bayestom.rightofway.evidence import log_trellis, static_priors
-from bayestom.rightofway.logs import read_log, write_table
+import bayestom as bt
+from bayestom.core.tabular import write_table
+from bayestom.inference.fitting import diagnostics
+from bayestom.rightofway import (
+    FitWarning,
+    Lane,
+    fit,
+    fit_draws,
+    infer,
+    load_fit,
+    load_model,
+    load_suite,
+    simulate,
+)
+from bayestom.rightofway.logs import read_log
+from bayestom.study.fitting import warn_if_other_model
 
 pytestmark = [pytest.mark.arviz, pytest.mark.filterwarnings("ignore::bayestom.rightofway.FitWarning")]
 ROOT = Path(__file__).parents[2]
@@ -52,21 +63,17 @@ def test_the_posterior_matches_quadrature(log, fitted):
 
 def test_the_gradient_matches_finite_differences_with_misreading_and_gaps():
     suite = load_suite("dynamic", misread=0.1)
-    frame = simulate(suite, 4, model=RECIPROCAL)
+    frame = simulate(suite, 4, model=RECIPROCAL).assign(partner=lambda rows: rows["episode"] // 2)
     frame.loc[::4, "partner_action"] = None
-    model, log = load_model(RECIPROCAL, suite), read_log(frame)
-    tables, params = (
-        model.tabulate(),
-        {name: np.array([value, 0.4]) for name, value in model.settings().items()},
-    )
-    trellis, weights = log_trellis(tables, suite.rules, log, 0.0), static_priors(tables, suite, log, 0.0)
+    lane = Lane(suite, model=RECIPROCAL)
+    params = {name: np.array([value, 0.4]) for name, value in lane.model.settings().items()}
+    by_episode = bt.log_likelihood(lane, frame)
+    evidence = lane.evidence(read_log(frame), np.array([0, 0, 1, 1]), 0.0)
     with jax.enable_x64(True):
-        likelihood = Likelihood(model, trellis, weights, np.array([0, 0, 1, 1]))
-        np.testing.assert_allclose(
-            likelihood.pointwise(params)[:2], infer(log, suite, model=RECIPROCAL).log_evidence[:2]
-        )
-        for name, slope in jax.jit(jax.grad(likelihood.total))(params).items():
-            up, down = (likelihood.pointwise(params | {name: params[name] + h}) for h in (1e-6, -1e-6))
+        expected = infer(frame, suite, model=RECIPROCAL).log_evidence
+        np.testing.assert_allclose(by_episode(params)[:2], expected[:2])
+        for name, slope in jax.jit(jax.grad(evidence.likelihood.total))(params).items():
+            up, down = (np.asarray(by_episode(params | {name: params[name] + h})) for h in (1e-6, -1e-6))
             np.testing.assert_allclose(slope, ((up - down) / 2e-6).reshape(2, 2).sum(axis=1), rtol=1e-5)
 
 
@@ -74,32 +81,21 @@ def test_arviz_works_on_a_saved_fit_and_loo_picks_the_true_model(log, fitted, cl
     mpl.use("Agg")
     az = diagnostics.arviz()
     write_table(log, tmp_path / "log.csv")
-    result = cli(
-        "fit",
-        tmp_path / "log.csv",
-        "--model",
-        RECIPROCAL,
-        "--out",
-        tmp_path / "other.nc",
-        "--draws",
-        40,
-        "--warmup",
-        40,
-        "--json",
-    )
+    command = "fit", tmp_path / "log.csv", "--model", RECIPROCAL, "--out", tmp_path / "other.nc"
+    result = cli(*command, "--draws", 40, "--warmup", 40, "--json")
     assert {"mean", "r_hat", "ess_bulk"} <= result.json["parameters"]["temper"].keys()
     assert "warning: The effective sample size" in result.err
     other = az.from_netcdf(tmp_path / "other.nc")
     assert set(az.summary(fitted).index) == {"rationality", "flip_rate"}
     assert az.compare({"reciprocal": other, "sticky": fitted}).index[0] == "sticky"
-    assert diagnostics.loo(other)[0].shape == (40,)
+    assert az.loo(other, pointwise=True).pareto_k.shape == (40,)
     az.plot_trace(fitted), az.plot_rank(fitted)
     observed, predicted = (
         fitted[group]["action_counts"].sum("episode") for group in ("observed_data", "posterior_predictive")
     )
     assert (abs(predicted.mean(("chain", "draw")) - observed) < 4 * predicted.std(("chain", "draw"))).all()
     assert fitted["prior_predictive"]["action_counts"].action.values[1] == "yield"
-    options = [
+    options = (
         "bench",
         "--suite",
         "dynamic",
@@ -110,11 +106,12 @@ def test_arviz_works_on_a_saved_fit_and_loo_picks_the_true_model(log, fitted, cl
         "--simulations",
         20,
         "--json",
-    ]
+    )
     assert "--fit" in cli(*options, "--model", tmp_path / "other.nc").err
     assert "pomcp-fast" in cli(*options, "--model", RECIPROCAL, "--fit", tmp_path / "other.nc").json["agents"]
 
 
+@pytest.mark.slow
 def test_a_hierarchical_fit_tells_partners_apart():
     log = simulate("dynamic", 60, model=STICKY, partners=3, spread=0.6, seed=5)
     with pytest.warns(FitWarning, match="effective sample size"):
@@ -123,6 +120,19 @@ def test_a_hierarchical_fit_tells_partners_apart():
     assert list(draws.partner.values) == list(truth.index)
     assert (abs(draws.mean(("chain", "draw")) - truth.to_numpy()) < 4 * draws.std(("chain", "draw"))).all()
     assert draws.mean(("chain", "draw")).values.argmax() == truth.argmax()
+
+
+def test_a_fit_of_another_model_gives_a_warning_that_names_both(fitted, tmp_path):
+    original, edited = Path(STICKY).read_text(), tmp_path / "sticky.py"
+    edited.write_text(f"# Only a comment is new.\n{original}")
+    assert not warn_if_other_model(fitted, load_model(edited))
+    edited.write_text(original.replace("0.9", "0.8"))
+    with pytest.warns(FitWarning, match="another version of sticky.py"):
+        warn_if_other_model(fitted, load_model(edited))
+    old = load_fit(ROOT / "tests" / "fixtures" / "fit_v1.nc")
+    assert not warn_if_other_model(old, load_model("dynamic"))
+    with pytest.warns(FitWarning, match=r"the model dynamic, .* for sticky\.py"):
+        warn_if_other_model(old, load_model(STICKY))
 
 
 def test_stored_fits_open_and_foreign_ones_are_refused(tmp_path):

@@ -1,0 +1,15 @@
+from .batches import fit_models as fit_models
+from .checks import predictive_check as predictive_check
+from .comparison import ModelComparison as ModelComparison
+from .comparison import compare_models as compare_models
+from .cross_validation import Loo as Loo
+from .cross_validation import loo as loo
+from .likelihoods import MaximumLikelihood as MaximumLikelihood
+from .likelihoods import log_likelihood as log_likelihood
+from .likelihoods import maximum_likelihood as maximum_likelihood
+from .posterior import fit as fit
+from .recovery import Recovery as Recovery
+from .recovery import recover as recover
+from .storage import fit_draws as fit_draws
+from .storage import load_fit as load_fit
+from .storage import warn_if_other_model as warn_if_other_model
