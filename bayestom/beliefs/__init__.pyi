@@ -4,6 +4,7 @@ from .mind.atoms import CommonKnowledge as CommonKnowledge
 from .mind.atoms import compress as compress
 from .mind.presets import PRESETS as PRESETS
 from .mind.presets import Preset as Preset
+from .neural.entailment import Entailment as Entailment
 from .neural.reader import NeuralReader as NeuralReader
 from .queries.questions import Question as Question
 from .queries.questions import Reply as Reply

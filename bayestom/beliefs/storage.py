@@ -95,7 +95,10 @@ def load(path: PathLike) -> Stored:
         uses = {
             (who, thing, attribute): check_count("a use", n) for who, thing, attribute, n in document["uses"]
         }
-        names = {key: [_texts(row) for row in document["names"][key]] for key in ("people", "things", *document["names"])}
+        names = {
+            key: [_texts(row) for row in document["names"][key]]
+            for key in ("people", "things", *document["names"])
+        }
         if any(len(row) != 3 for rows in names.values() for row in rows):
             raise BayestomError("each row of 'names' must hold three texts.")
         events, unread = _events(document["events"]), _texts(document["unread"])

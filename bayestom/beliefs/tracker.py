@@ -24,6 +24,7 @@ from bayestom.beliefs.reading.meaning.cast import Cast
 from bayestom.beliefs.reading.questions.asking import parse_question
 from bayestom.beliefs.reading.reader import Reader, read_opening
 from bayestom.beliefs.story.steps import UNKNOWN, Topic
+from bayestom.beliefs.reading.chat import is_chat
 from bayestom.core.errors import BayestomError, TooLargeError, check_choice, check_count, check_probability
 from bayestom.core.files import PathLike, check_free
 from bayestom.inference.posterior import Posterior
@@ -63,7 +64,9 @@ class Tracker:
         self._settings, self._me = Settings(preset_of(preset), max_depth, num_particles, seed), me
         if not isinstance(reader, NeuralReader):
             check_choice("reader", reader, ["offline", "neural"])
-        self._neural = reader if isinstance(reader, NeuralReader) else NeuralReader() if reader == "neural" else None
+        self._neural = (
+            reader if isinstance(reader, NeuralReader) else NeuralReader() if reader == "neural" else None
+        )
         self.reset()
 
     def reset(self, preset: str | Preset | None = None) -> None:
@@ -167,7 +170,7 @@ class Tracker:
 
     def ask(self, question: str | Question, choices: Sequence[str] | None = None) -> Reply:
         """Answer a question, in English or typed; with `choices`, the answer is one of them."""
-        if self._neural and self._texts and isinstance(question, str):
+        if self._neural and self._texts and isinstance(question, str) and not any(map(is_chat, self._texts)):
             reply = self._neural.try_to_answer("\n\n".join(self._texts), question, choices, self._settings)
             if reply is not None:
                 return reply
@@ -301,14 +304,19 @@ class Tracker:
             raise BayestomError("a neural reader whose model is a function cannot be saved; give it by name.")
         neural = storage.Neural(model, self._texts) if model else None
         names = self._cast.names()
-        storage.save(path, storage.Stored(self._settings, self._me, self._events, self._unread, self._uses, names, neural))
+        storage.save(
+            path,
+            storage.Stored(self._settings, self._me, self._events, self._unread, self._uses, names, neural),
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """A tracker as it was saved."""
         stored = storage.load(path)
         try:
-            tracker = cls(me=stored.me, reader=NeuralReader(stored.neural.model) if stored.neural else "offline")
+            tracker = cls(
+                me=stored.me, reader=NeuralReader(stored.neural.model) if stored.neural else "offline"
+            )
             tracker._cast.restore(stored.names)
             tracker.observe(*stored.events)
             tracker._cast.resume(stored.names)

@@ -10,15 +10,23 @@ from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.passage import Passage, Phrase, text_of
 from bayestom.beliefs.reading.syntax.text import sentences
 
-_INSTRUCTION = re.compile(r"(?i)(please )?(answer|choose|select|respond|reply|fill in|complete the|keep your|give )")
-_LEAD_IN = re.compile(r"(?i)^(question|q|statement|true or false|is it true that|fill in the blanks?)\b[:,?]? *")
+_INSTRUCTION = re.compile(
+    r"(?i)(please )?(answer|choose|select|respond|reply|fill in|complete the|keep your|give )"
+)
+_LEAD_IN = re.compile(
+    r"(?i)^(question|q|statement|true or false|is it true that|fill in the blanks?)\b[:,?]? *"
+)
 _BLANK = re.compile(r" *(_{2,}|\.{3,}|\[\w*\]|<\w*>)\W*$")
 _INNER_BLANK = re.compile(r"\b((?:in|on|under|inside) (?:the )?)?(?:an? |the )?(?:_{2,}|\[\w*\]|<\w*>)")
 _OPTIONS = re.compile(r"\(([^()]+/[^()]+)\)\W*$")
 _TIMES = ("after", "when", "before", "once", "upon", "if")
 _AT_FIRST = frozenset(("beginning", "initially", "originally", "start", "first"))
 _FIRST_PLACE = frozenset(("initial", "original", "same"))
-_MENTAL = cues.THINKING | cues.SEARCHING | {"know", "aware", "belief", "perspective", "view", "opinion", "according"}
+_MENTAL = (
+    cues.THINKING
+    | cues.SEARCHING
+    | {"know", "aware", "belief", "perspective", "view", "opinion", "according"}
+)
 _INSIDE = frozenset(("in", "inside", "contain", "hold", "full", "fill", "contents"))
 _NOT_ASKED = cues.NO_THINGS | cues.LABELS | {"location", "place", "narrator", "container", "room", "belief"}
 
@@ -31,7 +39,7 @@ class Asked:
         kind: "belief", "knows", "reality", "memory", "previous" or "label", as in a `Question`.
         value: Makes it a yes-or-no question about this value. `FIRST` stands for the thing's first place.
         at_first: It asks what was believed before anything was moved or opened.
-        of_containers: It asks "in which container", so a room is no answer.
+        kind_of_place: "container" or "room", if it asks in which of those.
         time: Its clause with "before", "after" or "when", from that word on.
     """
 
@@ -42,7 +50,7 @@ class Asked:
     value: str | None = None
     negated: bool = False
     at_first: bool = False
-    of_containers: bool = False
+    kind_of_place: str | None = None
     time: Passage | None = None
 
 
@@ -69,7 +77,9 @@ def _without_time(question: Passage) -> tuple[Passage, Passage | None]:
             continue
         end = asking[0] if asking and (at == 0 or question[at - 1].text == ",") else len(question.words)
         rest = question.words[end + (question[end].text == ",") :]
-        return replace(question, words=question.words[:at] + rest), replace(question, words=question.words[at:end])
+        return replace(question, words=question.words[:at] + rest), replace(
+            question, words=question.words[at:end]
+        )
     return question, None
 
 
@@ -93,19 +103,35 @@ def _things(main: Passage, story: Sequence[Passage]) -> list[Phrase]:
             if not (asked_for or generic) and any(passage.mentions(name) for passage in story):
                 found.append(Phrase(phrase.start, end, name))
                 break
-    return found
+    heads = {thing.head for passage in story for thing in passage.things}
+    bare = [
+        Phrase(at, at + 1, word.text)
+        for at, word in enumerate(main.words)
+        if word.is_verb and word.lower in heads
+    ]
+    return found or [phrase for phrase in bare if not main[phrase.start].among(_NOT_ASKED | _MENTAL)]
 
 
 def labelled_container(story: Sequence[Passage]) -> str | None:
     """In a story with a label, the container that is named most."""
     if not any(passage.where(cues.LABELS - {"write", "mark", "text"}) for passage in story):
         return None
-    heads = Counter(t.head for passage in story for t in passage.things if t.head in cues.CONTAINERS)
-    return next((head for head, _ in heads.most_common(1)), None)
+    weights = Counter[str]()
+    for passage in story:
+        for thing in passage.things:
+            if not (
+                passage.is_title(thing.start) or passage[thing.end - 1].among(cues.SETTING | cues.LABELS)
+            ):
+                weights[thing.head] += 1 + 2 * (thing.head in cues.CONTAINERS) + (passage.number == 0)
+    return next((head for head, _ in weights.most_common(1)), None)
 
 
 def _last_moved(story: Sequence[Passage]) -> str | None:
-    moved = (p.thing_after(at) for p in reversed(story) for at in p.verbs(cues.MOVING - cues.LEAVING - cues.ENTERING))
+    moved = (
+        p.thing_after(at)
+        for p in reversed(story)
+        for at in p.verbs(cues.MOVING - cues.LEAVING - cues.ENTERING)
+    )
     return next((thing.name for thing in moved if thing and thing.head not in cues.ROOMS), None)
 
 
@@ -118,8 +144,11 @@ def understand(question: Passage, story: Sequence[Passage]) -> Asked | None:
     asked = _subject_known(main) or _place_or_contents(main, story) or _state(main, story)
     if asked is None:
         return None
-    asked = replace(asked, of_containers=bool(main.where({"container"}, end=3)))
-    at_first = bool(main.where(_AT_FIRST)) and asked.value != FIRST
+    asked = replace(
+        asked, kind_of_place=next((main[at].lower for at in main.where({"container", "room"}, end=3)), None)
+    )
+    in_a_name = any(main[at - 1].lower == "the" or main.where({"will"}) for at in main.where({"first"}))
+    at_first = bool(main.where(_AT_FIRST - ({"first"} if in_a_name else set()))) and asked.value != FIRST
     if asked.kind == "reality" and (at_first or main.where({"previously", "before", "earlier"})):
         return replace(asked, kind="memory" if at_first else "previous")
     expects = main.where({"expect"}) and time is not None and time[0].lower != "before"
@@ -128,7 +157,11 @@ def understand(question: Passage, story: Sequence[Passage]) -> Asked | None:
 
 def _subject_known(main: Passage) -> Asked | None:
     """ "Does Ann know about the budget?", or "What does Ann think about Bob's belief on the budget?"."""
-    links = [at for at in main.where({"about", "of", "on"}) if main[at - 1].among({"know", "aware", "belief", "hear"})]
+    links = [
+        at
+        for at in main.where({"about", "of", "on"})
+        if main[at - 1].among({"know", "aware", "belief", "hear"})
+    ]
     holders = _holders(replace(main, words=main.words[: links[0]])) if links else ()
     if not holders:
         return None
@@ -138,7 +171,11 @@ def _subject_known(main: Passage) -> Asked | None:
 
 def _is_closed(main: Passage) -> bool:
     """Is it a yes-or-no question, or a whole statement to be judged?"""
-    opening = main[main.where({","})[0] + 1] if main.where({"perspective", "according"}) and main.where({","}) else main[0]
+    opening = (
+        main[main.where({","})[0] + 1]
+        if main.where({"perspective", "according"}) and main.where({","})
+        else main[0]
+    )
     asks = opening.base in ("be", "do", "have") or opening.lower in cues.MODALS
     states = main.words[-1].text == "." and main[len(main.words) - 2].is_content
     has_blank = states and not asks and main.where({"what", "where"}) and not main.where({"know"})
@@ -190,11 +227,15 @@ def _kind(main: Passage, attribute: str) -> str | None:
     promised = main.where({"should", "supposed", "meant"}) or main.where(cues.LABELS)
     if attribute == CONTENTS and promised and not main.where(cues.THINKING - {"suppose"}):
         return "label"
+    if main.where({"see", "find", "discover"}) and not main.where(_MENTAL - cues.SEARCHING | cues.SAYING):
+        return (
+            "reality" if main.words[-1].text != "?" or not main.verbs(cues.SEARCHING | {"go"}) else "belief"
+        )
     if not holders and (main.verbs(cues.THINKING | {"know"}) or main.where({"he", "she", "will"})):
         return None  # it asks about someone whom the story does not have
     if not holders and main.verbs(cues.SEARCHING):
         return None
-    if not holders or (main.where({"see", "find", "discover"}) and not main.where(_MENTAL | cues.SAYING)):
+    if not holders:
         return "reality"
     if main.where({"know"}) and main.where({"where", "what"}, 1) and _is_closed(main):
         return "knows"
@@ -209,4 +250,8 @@ def _state(main: Passage, story: Sequence[Passage]) -> Asked | None:
         return None
     statement = replace(main, words=main.words[thinking[-1] + 1 + (main[thinking[-1] + 1].lower == "that") :])
     things, holders = _things(statement, story), _holders(replace(main, words=main.words[: thinking[-1]]))
-    return Asked("belief", things[0].name, STATE, holders, statement.text.rstrip("?.")) if things and holders else None
+    return (
+        Asked("belief", things[0].name, STATE, holders, statement.text.rstrip("?."))
+        if things and holders
+        else None
+    )

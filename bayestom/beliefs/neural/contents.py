@@ -14,7 +14,7 @@ from bayestom.beliefs.neural.speech import as_reported, reported_text, reporter
 _RIVALS = 2
 _IF_NOT_OFFERED = 0.6
 _PUTTING = (cues.MOVING - cues.GOING - cues.TAKING) | {"fill", "refill", "substitute"}
-_NO_CONTENTS = cues.LABELS | cues.ROOMS | cues.FURNITURE | cues.THE_SCENE | cues.SEE_THROUGH | {"cover", "lid", "side"}
+_NO_CONTENTS = cues.LABELS | cues.SETTING | cues.ROLES | cues.SEE_THROUGH | {"cover", "lid", "side"}
 # What was so all along is set up in this order, after the people who are there.
 _HELD, _LABELLED, _SEEN_THROUGH = ((AT_THE_START, rank, 0) for rank in (1, 2, 3))
 
@@ -43,7 +43,43 @@ class Contents:
         yield from self._packaging(passage)
         if named or passage.where({"inside"}):
             yield from looks_inside(passage, self.container, self.believers)
-            yield from (replace(p, order=_SEEN_THROUGH) for p in see_through(passage, self.container))
+            yield from self._shown_or_filled(passage)
+
+    def _shown_or_filled(self, passage: Passage) -> Iterator[Proposal]:
+        """Whoever fills the container, or is shown what is in it, has seen inside."""
+        for at in passage.verbs({"fill", "pack", "show"}):
+            shown = passage[at].base == "show"
+            inward = passage.where(_PUTTING | cues.HOLDING | {"inside", "contents"}, at)
+            people = (
+                [word.text for word in passage.words[at:] if word.person] if shown else passage.actors(at)
+            )
+            for agent in (name for name in people if name in self.believers and inward):
+                statement = (
+                    f"{agent} is shown something." if shown else f"{agent} filled the {self.container}."
+                )
+                events = (ev.See(agent, self.container, inside=True),)
+                yield Proposal(
+                    passage, passage.order(len(passage.words)), [Guess(passage.text, statement, events)]
+                )
+
+    def openness(self, passages: Sequence[Passage]) -> list[Proposal]:
+        """Whether the contents are on view. "Cannot see inside" outweighs a mere "glass" or "open"."""
+        hidden = any(
+            p.where(cues.NEGATIONS) and p.where({"see"}) and p.where({"inside", "in"}) for p in passages
+        )
+        found = [proposal for p in passages for proposal in see_through(p, self.container, plainly=hidden)]
+        event = (ev.Container(self.container, "transparent"),)
+        for passage in passages if not hidden else ():
+            if _stands_open(passage, self.container):
+                found.append(
+                    Proposal(
+                        passage, _SEEN_THROUGH, [Guess(passage.text, f"The {self.container} is open.", event)]
+                    )
+                )
+            if passage.where({"visible", "see"}) and passage.where({"inside", "contents", "through"}):
+                guess = Guess(passage.text, "The contents can be seen from outside.", event, strict=True)
+                found += [] if passage.verbs(cues.OPENING) else [Proposal(passage, _SEEN_THROUGH, [guess])]
+        return [replace(proposal, order=_SEEN_THROUGH) for proposal in found]
 
     def _is_offered(self, value: Phrase) -> bool:
         return not self.offered or bool(terms(value.name) & set(self.offered))
@@ -54,7 +90,7 @@ class Contents:
         for value in passage.phrases:
             last, offered = passage[value.end - 1], self.offered and self._is_offered(value)
             setting = value.name.lower() in self.rooms or last.among(_NO_CONTENTS | cues.NO_THINGS)
-            denied = passage.where(cues.NEGATIONS | {"rather"}, value.start - 3, value.start)
+            denied = passage.where(cues.NEGATIONS | {"rather", "made"}, value.start - 3, value.start)
             denied += passage.where({"out", "from"}, value.end, value.end + 1)
             is_container = any(value.start <= at < value.end for at in named)
             if not (is_container or denied or (setting and not (offered or passage.is_title(value.start)))):
@@ -64,8 +100,18 @@ class Contents:
         return 1.0 if self._is_offered(value) else _IF_NOT_OFFERED
 
     def _label(self, passage: Passage, values: Sequence[Phrase]) -> Proposal:
+        saying = [at - 1 for at in passage.verbs({"say", "read"}) if passage[at - 1].is_content]
+        nouns = [phrase.end - 1 for phrase in passage.phrases if passage[phrase.end - 1].among(cues.LABELS)]
+        bearer = next((passage[at].text for at in [*nouns, *saying] if passage[at - 1].lower != '"'), "label")
+        bearer = "label" if bearer.endswith("ed") else bearer
         guesses = [
-            Guess(passage.text, f"The label says {v.name}.", (ev.Label(self.container, v.name),), (), self._weight(v))
+            Guess(
+                passage.text,
+                f"The {bearer} says {v.name}.",
+                (ev.Label(self.container, v.name),),
+                (),
+                self._weight(v),
+            )
             for v in values
         ]
         labelling = [at for at in passage.verbs(cues.LABELS | _PUTTING) if passage[at - 1].person]
@@ -77,11 +123,15 @@ class Contents:
             kind = passage[at - 1]
             if kind.is_content and (kind.among(cues.PRODUCTS) or terms(kind.text) & set(self.offered)):
                 statement = f"It is a {self.container.split()[-1]} for {kind.text}."
-                guess = Guess(passage.text, statement, (ev.Label(self.container, kind.text),), weight=_IF_NOT_OFFERED)
+                guess = Guess(
+                    passage.text, statement, (ev.Label(self.container, kind.text),), weight=_IF_NOT_OFFERED
+                )
                 yield Proposal(passage, _LABELLED, [guess])
 
     def _within(self, passage: Passage, values: Sequence[Phrase]) -> Proposal:
         at = values[0].start
+        if len(values) > 1 and passage[values[0].end].lower == "and" and values[1].start - values[0].end <= 2:
+            values = [Phrase(at, values[1].end, f"{values[0].name} and {values[1].name}")]
         saying = reporter(passage, at)
         putting = [verb for verb in passage.verbs(_PUTTING) if verb < at and passage.actors(verb)]
         guesses = []
@@ -98,7 +148,9 @@ class Contents:
             weight = self._weight(value) * (not is_planned(passage, at) or saying is not None)
             guesses.append(Guess(premise, statement, tuple(events), (), weight))
         all_along = saying is None and not putting
-        return Proposal(passage, _HELD if all_along else passage.order(putting[-1] if putting else at), guesses)
+        return Proposal(
+            passage, _HELD if all_along else passage.order(putting[-1] if putting else at), guesses
+        )
 
     def sights(self, passage: Passage, found: Sequence[Finding]) -> Iterator[Proposal]:
         """Someone finds or sees the contents themselves: "Ann finds pencils in the box"."""
@@ -112,7 +164,11 @@ class Contents:
                     continue
                 for agent in (name for name in passage.actors(at) if name in self.believers):
                     events = (ev.See(agent, self.container, inside=True),)
-                    yield Proposal(passage, passage.order(at), [Guess(passage.text, f"{agent} sees {event.thing}.", events)])
+                    yield Proposal(
+                        passage,
+                        passage.order(at),
+                        [Guess(passage.text, f"{agent} sees {event.thing}.", events)],
+                    )
 
     def legibility(self, passages: Sequence[Passage]) -> Iterator[Proposal]:
         """Whether each believer can make the label out, from all that the story says on that."""
@@ -125,10 +181,22 @@ class Contents:
                 yield Proposal(hints[0], (AT_THE_START, 0, 0), [guess])
 
 
+def _stands_open(passage: Passage, container: str) -> bool:
+    """ "An open box" or "the box is open", and not "Ann did not open the box"."""
+    described = any(
+        passage[at].lower == "open"
+        and (passage[at - 1].lower in cues.DETERMINERS or passage.where({"be"}, at - 2, at))
+        for at in passage.where({"open"})
+    )
+    return described and bool(passage.mentions(container))
+
+
 def _bears_on_reading(passage: Passage) -> bool:
     limited = any(passage.where(cues.NEGATIONS | {"only"}, at - 4, at + 2) for at in passage.where({"read"}))
     plain_reading = set() if limited else {"read"}
-    foreign = any(passage[at + 1].text[:1].isupper() and not passage[at + 1].person for at in passage.where({"in"}))
+    foreign = any(
+        passage[at + 1].text[:1].isupper() and not passage[at + 1].person for at in passage.where({"in"})
+    )
     unseen = passage.where(cues.NEGATIONS) and passage.where({"see", "notice", "look"})
     about_label = passage.where(cues.LABELS)
     return bool(passage.where(cues.LEGIBILITY - plain_reading) or (about_label and (foreign or unseen)))
@@ -146,22 +214,33 @@ def _is_on_label(passage: Passage, value: Phrase) -> bool:
     hints = passage.where(cues.LABELS | {"say", "read"}, end=value.start)
     if not hints:
         return False
-    says = passage[hints[-1]].base in ("say", "read") or passage.where({"indicate", "claim", "state", "show"}, hints[-1])
+    if passage[0].lower == "according":
+        return not passage.where(cues.CONTRASTS, end=value.start)
+    says = passage[hints[-1]].base in ("say", "read") or passage.where(
+        {"indicate", "claim", "state", "show"}, hints[-1]
+    )
     breaks = cues.CONTRASTS | (set() if says else {"contain", "hold", "full", "fill", "inside", "find"})
-    return not passage.where(breaks, hints[-1], value.start)
+    anew = any(
+        passage[at + 1].lower in ("there", "it", "the") for at in passage.where({","}, hints[-1], value.start)
+    )
+    return not (anew or passage.where(breaks, hints[-1], value.start))
 
 
 def _may_be_within(passage: Passage, value: Phrase) -> bool:
-    before = passage.where(cues.HOLDING | _PUTTING | {"find", "discover", "see", "reveal", "inside"}, end=value.start)
+    before = passage.where(
+        cues.HOLDING | _PUTTING | {"find", "discover", "see", "reveal", "inside"}, end=value.start
+    )
     after = passage.where({"in", "inside", "into", "within", "fill"}, value.end)
     placing = passage.where(cues.PLACING | {"at", "from"}, value.start - 2, value.start)
-    return bool(before or after) and not (placing and not passage.where({"inside"}, value.start - 3, value.start))
+    return bool(before or after) and not (
+        placing and not passage.where({"inside"}, value.start - 3, value.start)
+    )
 
 
 def settled(findings: Sequence[Finding], container: str) -> list[Finding]:
     """Keep the surest account of the first contents and the first label. New contents replace the old."""
     put_in = {f.event.thing for f in findings if isinstance(f.event, ev.Place) and f.event.by}
-    kept, held = [], list[str]()
+    findings, kept, held = _with_seeming_as_label(findings, container), [], list[str]()
     for order in (_HELD, _LABELLED):
         accounts = [f for f in findings if f.order == order and getattr(f.event, "thing", None) not in put_in]
         sure = [finding for finding in accounts if finding.chance > 0.7]
@@ -176,3 +255,19 @@ def settled(findings: Sequence[Finding], container: str) -> list[Finding]:
             held = [event.thing]
         result.append(finding)
     return result
+
+
+def _with_seeming_as_label(findings: Sequence[Finding], container: str) -> list[Finding]:
+    """ "A box of tea ... In fact it holds nails": an account of the contents that a later one corrects is a label."""
+    accounts = [f for f in findings if f.order == _HELD and f.chance > 0.7]
+    if len(accounts) < 2 or not accounts[-1].passage.where(
+        cues.CONTRASTS | {"instead", "surprise", "discover"}
+    ):
+        return list(findings)
+    seeming, real = (getattr(account.event, "thing", "") for account in (accounts[0], accounts[-1]))
+    if terms(seeming) & terms(real):
+        return list(findings)
+    label = Finding(
+        accounts[0].passage, _LABELLED, (Option(accounts[0].chance, (ev.Label(container, seeming),)),)
+    )
+    return [*(finding for finding in findings if finding is not accounts[0]), label]

@@ -30,6 +30,7 @@ THE_SCENE = nouns.THE_SCENE
 ELSEWHERE = nouns.ELSEWHERE
 CONTAINERS = nouns.CONTAINERS
 FURNITURE = nouns.FURNITURE
+SETTING = ROOMS | FURNITURE | THE_SCENE
 PRODUCTS = nouns.PRODUCTS
 STAND_INS = _words("item object fruit vegetable treat snack garment")  # "the fruit", for the pear
 HAPPENINGS = nouns.HAPPENINGS | _words("act deed gesture movement moment whole")
@@ -46,18 +47,23 @@ NO_THINGS = (
 PLACING = _words("in inside into within on onto upon atop to under underneath beneath behind towards")
 UPON = _words("on onto upon atop")
 MOVING = verbs.PUT | verbs.TAKE | verbs.GIVE | verbs.GO | _words("discard dispose donate display")
+HANDLING = MOVING - verbs.GO | _words("take move drop relocate")
 TAKING = verbs.TAKE - _words("get catch hold wear buy have")
-NOT_MOVING = verbs.SEE | verbs.LIKE | verbs.DISLIKE | verbs.WANT | verbs.THINK | _words("contain hold know")
+NOT_MOVING = (
+    verbs.SEE | verbs.LIKE | verbs.DISLIKE | verbs.WANT | verbs.THINK | _words("contain hold know read")
+)
 HOLDING = verbs.HOLD | verbs.FILL | _words("full of with brim overflow")
 SEARCHING = _words("look search hunt rummage")
 OPENING = verbs.OPEN | _words("check")
 WATCHING = verbs.WATCH
 LOOKING = verbs.WATCH | _words("see")
-SEE_THROUGH = adjectives.SEE_THROUGH | _words("visible")
+SEE_THROUGH = adjectives.SEE_THROUGH
 INTENDING = (verbs.INTEND - _words("like love think ask order")) | _words("whether if contemplate wonder")
 
 # Labels
-LABELS = verbs.LABEL | _words("sticker sign packaging writing write print printed picture inscription wrapper")
+LABELS = verbs.LABEL | _words("""sticker sign packaging writing write print printed picture inscription wrapper
+    document paperwork manifest invoice menu caption logo title according advertised""")
+MESSAGES = _words("note message text email letter")
 LEGIBILITY = _words("""read speak understand language illiterate blind literate dark faded smudged illegible
     unreadable torn blurry covered foreign""")
 
@@ -75,12 +81,12 @@ HEARING = verbs.HEAR
 KNOWING = _words("know realize realise aware unaware oblivious unbeknownst unbeknown clueless ignorant idea")
 SECRECY = grammar.SECRETLY | _words("secret hide peek peep spy unbeknownst unbeknown unaware little without")
 INATTENTION = (
-    verbs.SLEEP | (adjectives.INATTENTIVE - _words("lost oblivious")) | _words("distract blindfold phone turn eye")
+    verbs.SLEEP | (adjectives.INATTENTIVE - _words("lost oblivious")) | _words("distract blindfold phone")
 )
 WAKING = verbs.WAKE
 
 # Words and thoughts
-SAYING = (verbs.SAY - _words("lie write note state add ring update brief share"))
+SAYING = verbs.SAY - _words("lie write note state add ring update brief share")
 TALKING = _words("talk discuss chat speak")
 PRIVACY = verbs.REMOTE | verbs.QUIET | _words("privately private secretly secret aside")
 LYING = verbs.DECEIVE | _words("falsely")

@@ -1,7 +1,7 @@
 """A natural-language-inference model: does one sentence entail, or contradict, another?"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,28 @@ from bayestom.llm.pretrained import open_pretrained
 
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MAX_TOKENS = 512
-_BATCH = 16
+_BATCH = 8  # pairs of like length go together, so small batches waste little on padding
+
+
+def _reuse_position_projections(network: Any) -> None:
+    """DeBERTa projects the same position embeddings in every call, at the cost of two sentences. Do it once."""
+    positions = 2 * getattr(network.config, "position_buckets", 0)
+
+    def remembering(project: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        last: list[Any] = []
+
+        def forward(rows: Any) -> Any:
+            if rows.shape[:2] != (1, positions):
+                return project(rows)
+            if not (last and rows.equal(last[0])):
+                last[:] = rows, project(rows)
+            return last[1]
+
+        return forward
+
+    for name, layer in network.named_modules():
+        if name.endswith(("query_proj", "key_proj")):
+            layer.forward = remembering(layer.forward)
 
 
 class Entailment:
@@ -35,6 +56,7 @@ class Entailment:
             raise BayestomError(
                 f"{self.name} is no inference model: its labels are {list(labels)[:5]}. Try {DEFAULT_MODEL}."
             )
+        _reuse_position_projections(network)
         return tokenizer, network.float().eval(), [labels["entailment"], labels["contradiction"]]
 
     def _run(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:

@@ -17,7 +17,9 @@ Order = tuple[int, int, int]
 
 AT_THE_START = -1  # the passage number of what was so all along
 MAX_READINGS = 24
-_IF_NEUTRAL = 0.25  # the chance of an event that a cue proposed, and that the model neither affirms nor denies
+_IF_NEUTRAL = (
+    0.25  # the chance of an event that a cue proposed, and that the model neither affirms nor denies
+)
 _NEGLIGIBLE = 0.03
 # The model sees these in place of the story's names, so a verdict does not depend on what people are called.
 _PLAIN_NAMES = ("Sam", "Alex", "Chris", "Robin", "Pat", "Jamie", "Casey", "Lee")

@@ -5,17 +5,19 @@ from dataclasses import replace
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.neural import cues
-from bayestom.beliefs.neural.asked import Asked
+from bayestom.beliefs.neural.asked import FIRST, Asked
 from bayestom.beliefs.neural.contents import Contents, settled
-from bayestom.beliefs.neural.findings import AT_THE_START, Finding, Guess, Order, Proposal, Scorer
-from bayestom.beliefs.neural.passage import Passage, terms
+from bayestom.beliefs.neural.findings import AT_THE_START, Finding, Guess, Option, Order, Proposal, Scorer
+from bayestom.beliefs.neural.passage import Passage, head_of, terms
 from bayestom.beliefs.neural.perception import Perception, doer
-from bayestom.beliefs.neural.places import Places, is_planned, with_one_name_each, without_retellings
+from bayestom.beliefs.neural.places import Places, is_planned, placed, without_retellings
 from bayestom.beliefs.neural.presence import comings_and_goings, find_rooms
+from bayestom.beliefs.neural.references import naming
 from bayestom.beliefs.neural.speech import (
     as_reported,
     mentions_of,
     news_of_a_move,
+    reading_of_a_message,
     reported_text,
     reporter,
     trust_in,
@@ -24,8 +26,9 @@ from bayestom.beliefs.neural.speech import (
 _SAME_EVENT = 0.7  # the share of a clause's words that a passage telling the same event has
 
 
-def gather(asked: Asked, passages: Sequence[Passage], offered: Collection[str], scorer: Scorer) -> list[Finding]:
+def gather(asked: Asked, story: Sequence[Passage], offered: Collection[str], scorer: Scorer) -> list[Finding]:
     """First what happens to the thing; then, of the people whom that involves, who was there and took it in."""
+    passages = story if asked.attribute == ev.ABOUT else naming(asked.thing, story)
     rooms, believers = find_rooms(passages), asked.holders
     if asked.attribute == ev.CONTENTS:
         found = _contents(Contents(asked.thing, rooms, believers, offered), passages, scorer)
@@ -34,7 +37,14 @@ def gather(asked: Asked, passages: Sequence[Passage], offered: Collection[str], 
     elif asked.attribute == ev.STATE:
         found = scorer.findings([p for passage in passages for p in _becoming(passage, asked)])
     else:
-        found = Places(asked.thing, rooms, offered, in_rooms=not asked.of_containers).findings(passages, scorer)
+        places = Places(asked.thing, rooms, offered, wanted=asked.kind_of_place)
+        if asked.kind_of_place:
+            rooms |= places.other_rooms(passages, scorer)
+        found = replace(places, rooms=rooms).findings(passages, scorer)
+        if moves := _under_other_names(
+            places, found, story, scorer, carried=bool(offered) or asked.value == FIRST
+        ):
+            found = without_retellings(sorted([*found, *moves], key=lambda finding: finding.order))
     if not found:
         return []
     one_scene = asked.attribute == ev.CONTENTS  # everyone who comes in comes to the container
@@ -43,17 +53,57 @@ def gather(asked: Asked, passages: Sequence[Passage], offered: Collection[str], 
     proposals = [p for passage in passages for p in comings_and_goings(passage, rooms, followed, one_scene)]
     proposals += [p for passage in passages for p in _after_words(passage, found, believers)]
     found = sorted([*found, *scorer.findings(proposals)], key=lambda finding: finding.order)
+    if asked.attribute == ev.ROOM and not any(getattr(finding.event, "room", None) for finding in found):
+        return []
     found += Perception(asked.thing, believers, passages, found).findings(scorer)
     return [*found, *_first_appearances(followed, passages, found, from_the_start=not one_scene)]
 
 
+def _under_other_names(
+    places: Places, found: Sequence[Finding], passages: Sequence[Passage], scorer: Scorer, carried: bool
+) -> list[Finding]:
+    """If no move names the thing, look for one that names its kind ("the clothing"), or if `carried` its container."""
+    placings = [event for finding in found if finding.chance > 0.5 and (event := placed(finding))]
+    if not placings or any(event.by and event.by != event.place for event in placings):
+        return []
+    later = passages[min(finding.passage.number for finding in found) :]
+    handled = sorted({name for passage in later for name in _handled(passage)} - {head_of(places.thing)})
+    verdicts = scorer.verdicts([(f"It is the {places.thing}.", f"It is the {name}.") for name in handled])
+    kinds = [name for name, verdict in zip(handled, verdicts, strict=True) if verdict.entailed > 0.6]
+    holders = [name for name in handled if carried and name in {head_of(event.place) for event in placings}]
+    for name in dict.fromkeys([*holders, *kinds]):
+        moves = [
+            replace(move, options=(Option(move.chance, (replace(event, thing=places.thing),)),))
+            for move in replace(places, thing=name).findings(naming(name, passages), scorer)
+            if (event := placed(move)) and event.by and event.by != event.place
+        ]
+        if moves:
+            return moves
+    return []
+
+
+def _handled(passage: Passage) -> Iterator[str]:
+    """The last word of each thing that someone takes or moves: "clothing" for "the piece of clothing"."""
+    for at in passage.verbs(cues.HANDLING):
+        at += passage[at + 1].lower in ("up", "away")
+        thing = passage.thing_after(at) if passage[at + 1].lower in ("the", "those", "that") else None
+        if thing:
+            whole = passage.thing_after(thing.end) if passage[thing.end].lower == "of" else None
+            yield from {thing.head, (whole or thing).head}
+
+
 def _contents(contents: Contents, passages: Sequence[Passage], scorer: Scorer) -> list[Finding]:
     proposals = [proposal for passage in passages for proposal in contents.proposals(passage)]
+    proposals += contents.openness(passages)
     found = scorer.findings([*proposals, *contents.legibility(passages)])
     if not found:
         return []
-    sights = scorer.findings([proposal for passage in passages for proposal in contents.sights(passage, found)])
-    shut = Finding.certain(found[0].passage, (AT_THE_START, -1, 0), ev.Container(contents.container, "closed"))
+    sights = scorer.findings(
+        [proposal for passage in passages for proposal in contents.sights(passage, found)]
+    )
+    shut = Finding.certain(
+        found[0].passage, (AT_THE_START, -1, 0), ev.Container(contents.container, "closed")
+    )
     return [shut, *settled(found, contents.container), *sights]
 
 
@@ -64,7 +114,10 @@ def _becoming(passage: Passage, asked: Asked) -> Iterator[Proposal]:
         return
     at, premise = mentions[0], passage.text
     if (saying := reporter(passage, at)) is not None:
-        premise, event = reported_text(passage, saying, at), as_reported(passage, saying, asked.thing, statement, ev.STATE)
+        premise, event = (
+            reported_text(passage, saying, at),
+            as_reported(passage, saying, asked.thing, statement, ev.STATE),
+        )
     else:
         event = ev.Change(asked.thing, statement, by=next(iter(passage.actors(at)), None))
     predicate = terms(statement) - terms(asked.thing)
@@ -74,13 +127,17 @@ def _becoming(passage: Passage, asked: Asked) -> Iterator[Proposal]:
     yield Proposal(passage, passage.order(at), [guess])
 
 
-def _after_words(passage: Passage, found: Sequence[Finding], believers: Collection[str]) -> Iterator[Proposal]:
+def _after_words(
+    passage: Passage, found: Sequence[Finding], believers: Collection[str]
+) -> Iterator[Proposal]:
     """What a passage adds to an earlier move or claim: word of the one, or trust in the other."""
     earlier = [f.event for f in found if f.passage.number <= passage.number and f.chance > 0.5]
     claims = [event for event in earlier if isinstance(event, ev.Tell)]
     moves = [event for event in earlier if isinstance(event, ev.Place) and event.by]
     if claims:
         yield from trust_in(claims[-1], passage, believers)
+    if claims or moves:
+        yield from reading_of_a_message(passage, believers)
     if moves and not any(finding.passage is passage for finding in found):
         yield from news_of_a_move(passage, moves[-1], believers)
 
@@ -91,7 +148,9 @@ def _first_appearances(
     """People are on the scene when they first appear, unless the story later has them arrive there."""
     for agent in sorted(people):
         own = [f for f in sorted(found, key=lambda f: f.order) if f.chance > 0.5 and agent in _movers(f)]
-        arrives = own and any(isinstance(event, ev.Enter) and not event.back for event in own[0].options[0].events)
+        arrives = own and any(
+            isinstance(event, ev.Enter) and not event.back for event in own[0].options[0].events
+        )
         first = next((passage for passage in passages if agent in passage.people), None)
         if first and not arrives and not any(_from_afar(f, agent) for f in found if f.passage is first):
             order = (first.number, -2, 0)
@@ -101,12 +160,18 @@ def _first_appearances(
 def _from_afar(finding: Finding, agent: str) -> bool:
     """Does the person take part without being on the scene: in private talk, or watching in secret?"""
     event = finding.event
-    return agent in event.people() and bool(getattr(event, "private", False) or getattr(event, "secretly", False))
+    return agent in event.people() and bool(
+        getattr(event, "private", False) or getattr(event, "secretly", False)
+    )
 
 
 def _movers(finding: Finding) -> set[str | None]:
     events = finding.options[0].events
-    return {getattr(event, "agent", None) or getattr(event, "by", None) for event in events if not isinstance(event, ev.Trait)}
+    return {
+        getattr(event, "agent", None) or getattr(event, "by", None)
+        for event in events
+        if not isinstance(event, ev.Trait)
+    }
 
 
 def moment_of(clause: Passage, passages: Sequence[Passage]) -> Order | None:
@@ -140,14 +205,23 @@ def passed_over(asked: Asked, passages: Sequence[Passage], found: Sequence[Findi
     idle = [
         passage
         for passage in passages
-        if passage.sentence not in used and (passage.mentions(asked.thing) or {*asked.holders} & {*passage.people})
+        if passage.sentence not in used
+        and (passage.mentions(asked.thing) or {*asked.holders} & {*passage.people})
     ]
     moved = [finding.passage.number for finding in found if finding.chance > 0.5 and doer(finding.event)]
-    unread = [p for p in idle if _handles(p, asked) and not (moved and p.where({"have"}))]  # not "had moved it"
+    unread = [p for p in idle if _handles(p, asked) and not _part_of_a_move(p, moved)]
     return len(idle), list(dict.fromkeys(passage.sentence for passage in unread))
+
+
+def _part_of_a_move(passage: Passage, moves: Sequence[int]) -> bool:
+    """Does it pick the thing up for a move that follows, or look back on one ("had moved it")?"""
+    picks_up = passage.verbs(cues.TAKING) and any(number > passage.number for number in moves)
+    return bool(picks_up or (moves and passage.where({"have"})))
 
 
 def _handles(passage: Passage, asked: Asked) -> bool:
     mentions = passage.mentions(asked.thing) if asked.attribute in (ev.LOCATION, ev.ROOM) else []
-    handled = ((at, passage.thing_after(at)) for at in passage.verbs(cues.MOVING - cues.LEAVING - {"wear", "have"}))
+    handled = (
+        (at, passage.thing_after(at)) for at in passage.verbs(cues.MOVING - cues.LEAVING - {"wear", "have"})
+    )
     return any(thing and thing.end - 1 in mentions and not is_planned(passage, at) for at, thing in handled)

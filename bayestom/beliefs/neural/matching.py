@@ -31,7 +31,7 @@ def _choice_for(value: str, choices: Sequence[str], scorer: Scorer) -> str | Non
     best = [choice for choice, share in shares.items() if share == max(shares.values())]
     if shares[best[0]] and len(best) == 1:
         return best[0]
-    verdicts = scorer.verdicts([(f"It is the {value}.", f"It is the {choice.lower()}.") for choice in best])
+    verdicts = scorer.verdicts([(f"It is the {value}.", f"It is {choice.lower()}.") for choice in best])
     entailed, choice = max((verdict.entailed, choice) for verdict, choice in zip(verdicts, best, strict=True))
     return choice if entailed > 0.5 else None
 
@@ -39,7 +39,9 @@ def _choice_for(value: str, choices: Sequence[str], scorer: Scorer) -> str | Non
 def as_choices(reply: Reply, choices: Sequence[str], first: str | None, scorer: Scorer) -> Reply:
     """The reply with each value under the name of its choice, where it has one."""
     named = [choice for choice in choices if not means_ignorance(choice)]
-    values = [v for v, p in reply.probabilities.items() if v not in (UNKNOWN, NOTHING) and (p > 0.01 or v == first)]
+    values = [
+        v for v, p in reply.probabilities.items() if v not in (UNKNOWN, NOTHING) and (p > 0.01 or v == first)
+    ]
     meant = {value: _choice_for(value, named, scorer) for value in values if named}
     probs = Counter[str]()
     for value, p in reply.probabilities.items():

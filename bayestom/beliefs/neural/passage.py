@@ -162,11 +162,19 @@ class Passage:
             return [self[agents[0]].text]
         if self._has_a_thing_as_subject(at):
             return []
-        earlier = [i for i in range(at) if self.is_subject(i) and not self[i].quoted]
+        earlier = [
+            i for i in range(at) if self.is_subject(i) and not (self[i].quoted or self._in_aside(i, at))
+        ]
         if earlier:
             return self.group_at(earlier[-1])
         later = [i for i in range(at, len(self.words)) if self.is_subject(i)]
         return [self[later[0]].text] if later and self[at].lower.endswith("ing") else []
+
+    def _in_aside(self, at: int, before: int) -> bool:
+        """Is the word in a clause such as ", whom she trusts,", which ends before the other position?"""
+        opening = self.where({","}, end=at)[-1:]
+        relative = any(self[comma + 1].lower in ("who", "whom", "whose", "which") for comma in opening)
+        return relative and bool(self.where({","}, at, before))
 
     def _has_a_thing_as_subject(self, at: int) -> bool:
         """As in "..., which is in the hall" and "and the label says"."""
@@ -174,7 +182,9 @@ class Passage:
         while self[at].is_adverb or self[at].base in _AUXILIARIES:
             at -= 1
         opens_clause = any(
-            thing.end == at + 1 and thing.start - 1 == self.clause_start(at) and self[thing.start - 1].lower == "the"
+            thing.end == at + 1
+            and thing.start - 1 == self.clause_start(at)
+            and self[thing.start - 1].lower == "the"
             for thing in self.phrases
         )
         return opens_clause or self[at].lower == "which"
@@ -203,10 +213,12 @@ class Passage:
             return (at > start and not after.is_verb) if word.lower == "can" else before.lower == "the"
         if word.text == ",":  # "a shiny, red apple"
             return at == start + 1 and before.lower.endswith(("y", "ed", "ll")) and self._is_noun(at + 1)
-        if not word.is_content:
+        if not word.is_content or (word.lower == "full" and at > start):
             return False
         if at == start or not word.is_verb or before.text == ",":
             return True
+        if word.lower.endswith("ing") and after.among(cues.SETTING | cues.CONTAINERS | {"spot"}):
+            return True  # "a good hiding place"
         bare = word.lower == word.base and not before.lower.endswith("s")
         takes_object = after.lower in cues.DETERMINERS or after.person
         plural = word.lower.endswith("s") and after.text in ("", ".", ",", "?", "!", ";")
@@ -232,6 +244,10 @@ class Passage:
             word, before = self[at], self[at - 1]
             introduced = before.lower in cues.DETERMINERS - {"that", "both"} or before.text in ("'s", '"')
             governed = before.lower in cues.PREPOSITIONS - {"to"} or before.among(cues.HOLDING - {"have"})
+            named_as = before.base in ("be", "say", "read") and word.lower.removesuffix("s") == word.base
+            introduced |= (
+                named_as and word.lower not in ("open", "set", "put", "shut") and not self[at + 1].is_content
+            )
             as_noun = introduced or (governed and not word.lower.endswith(("ing", "ed")))
             named = self._is_noun(at) or self.is_title(at) or (as_noun and word.is_content)
             phrase = self.phrase_at(at) if named or (before.lower, word.lower) == ("the", "back") else None

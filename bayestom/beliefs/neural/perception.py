@@ -13,6 +13,7 @@ from bayestom.beliefs.neural.places import is_planned
 from bayestom.beliefs.neural.speech import reporter
 
 _IF_ONLY_KNOWING = 0.5  # "did not know" is weaker evidence about seeing than "did not see"
+_AVERTED = frozenset(("eyes", "away", "back"))
 _LAST = 10**6  # a position after every word of a passage
 
 
@@ -44,14 +45,19 @@ def _is_spoken(deed: Finding) -> bool:
 
 def _is_of_a_deed(passage: Passage, at: int, thing: str) -> bool:
     """Is a happening perceived here, and not some other thing, as in "saw a monkey" or "looked around"?"""
-    if passage[at + 1].lower in ("for", "around", "about", "inside", "in", "into") and passage[at].base == "look":
+    if (
+        passage[at + 1].lower in ("for", "around", "about", "inside", "in", "into")
+        and passage[at].base == "look"
+    ):
         return False
     if passage.where({"inside", "label", "contents"}, at, at + 4):
         return False
     seen = passage.thing_after(at + (passage[at + 1].lower == "at"))
     if seen is None or passage[at + 1].person or passage[seen.end - 1].among(cues.HAPPENINGS):
         return True
-    return seen.end - 1 in passage.mentions(thing) and bool(passage.where(cues.MOVING | cues.PLACING, seen.end))
+    return seen.end - 1 in passage.mentions(thing) and bool(
+        passage.where(cues.MOVING | cues.PLACING, seen.end)
+    )
 
 
 def _points_back(passage: Passage) -> bool:
@@ -107,7 +113,9 @@ class Perception:
             return False
         more_to_come = self._deeds[-1].passage.number > passage.number
         since = (f for f in self._found if deed.order < f.order and f.passage.number <= passage.number)
-        return _points_back(passage) or not (more_to_come and any(ev.Leave(agent) in f.options[0].events for f in since))
+        return _points_back(passage) or not (
+            more_to_come and any(ev.Leave(agent) in f.options[0].events for f in since)
+        )
 
     def _witnessing(self, remarks: Sequence[_Remark], scorer: Scorer) -> Iterator[Finding]:
         """One finding for each person and deed, from all that the story remarks on it."""
@@ -119,7 +127,10 @@ class Perception:
             saw = sum(remark.weight**2 * verdict.entailed for remark, verdict in judged)
             missed = sum(remark.weight * verdict.contradicted for remark, verdict in judged)
             total = max(1.0, saw + missed)
-            secret, spoken = _secrecy([remark for remark, _ in judged], saw > missed, scorer), _is_spoken(deed)
+            secret, spoken = (
+                _secrecy([remark for remark, _ in judged], saw > missed, scorer),
+                _is_spoken(deed),
+            )
             witness = ev.Witness(agent, thing=None if spoken else self._thing, speech=spoken)
             options = (
                 Option(weight / total * share, (replace(witness, saw=perceived, secretly=secretly),))
@@ -138,20 +149,33 @@ class Perception:
         def own(words: Collection[str]) -> list[int]:
             return [at for at in passage.where(words) if agent in passage.actors(at)]
 
-        for at in own(cues.WATCHING)[:1]:
+        for at in sorted({*own(cues.WATCHING)} & {*passage.verbs(cues.WATCHING)})[:1]:
             if _is_of_a_deed(passage, at, self._thing) and passage.where(cues.SECRECY | {"through", "from"}):
                 guess = Guess(passage.text, f"{agent} is watching.", (ev.Watch(agent),))
                 yield Proposal(passage, passage.order(at), [guess])
         for at in own(cues.WAKING)[:1]:
-            yield Proposal(passage, passage.order(at), [Guess(passage.text, f"{agent} is awake.", (ev.Attend(agent),))])
-        for at in own(cues.INATTENTION)[:1] if not own(cues.WAKING) else ():
+            yield Proposal(
+                passage, passage.order(at), [Guess(passage.text, f"{agent} is awake.", (ev.Attend(agent),))]
+            )
+        averted = [
+            at
+            for at in own({"close", "shut", "cover", "turn", "look"})
+            if passage.where(_AVERTED, at, at + 5)
+        ]
+        for at in [*own(cues.INATTENTION), *averted][:1] if not own(cues.WAKING) else ():
             lapse = (ev.Attend(agent, attending=False),)
-            yield Proposal(passage, passage.order(at), [Guess(passage.text, f"{agent} is not watching.", lapse)])
+            yield Proposal(
+                passage, passage.order(at), [Guess(passage.text, f"{agent} is not watching.", lapse)]
+            )
 
     def _looks(self, passage: Passage) -> Iterator[Proposal]:
         """Looking around, looking into a place that the thing has been in, and seeing that a place is see-through."""
         places = dict.fromkeys(
-            event.place for f in self._found for o in f.options for event in o.events if isinstance(event, ev.Place)
+            event.place
+            for f in self._found
+            for o in f.options
+            for event in o.events
+            if isinstance(event, ev.Place)
         )
         for at in passage.verbs(cues.LOOKING):
             if passage[at + 1].lower in ("around", "about", "round"):
@@ -163,7 +187,9 @@ class Perception:
             seen = passage.thing_after(at)
             if seen and seen.end - 1 in passage.mentions(self._thing) and not is_planned(passage, at):
                 for agent in (name for name in passage.actors(at) if name in self._believers):
-                    guess = Guess(passage.text, f"{agent} sees the {self._thing}.", (ev.See(agent, self._thing),))
+                    guess = Guess(
+                        passage.text, f"{agent} sees the {self._thing}.", (ev.See(agent, self._thing),)
+                    )
                     yield Proposal(passage, passage.order(seen.end), [replace(guess, strict=True)])
         for place in places:
             if passage.mentions(place) and not passage.verbs(cues.MOVING - cues.GOING):
@@ -179,11 +205,18 @@ def _secrecy(remarks: Sequence[_Remark], saw: bool, scorer: Scorer) -> float:
     """The chance that the others do not know that the person saw the deed, or that they missed it."""
     agent, other = remarks[0].agent, doer(_deed_of(remarks[0].deed))
     if not saw:
-        hints = [r.passage for r in remarks if r.passage.where({"anyone", "nobody"}) and _points_back(r.passage)]
-        return max((v.entailed for v in scorer.verdicts([(p.text, "Nobody noticed.") for p in hints])), default=0.0)
+        hints = [
+            r.passage for r in remarks if r.passage.where({"anyone", "nobody"}) and _points_back(r.passage)
+        ]
+        return max(
+            (v.entailed for v in scorer.verdicts([(p.text, "Nobody noticed.") for p in hints])), default=0.0
+        )
     hints = [remark.passage for remark in remarks if remark.passage.where(cues.SECRECY)]
     pairs = [
-        (p.text, f"{other} knows that {agent} is watching." if other in p.people else f"{agent} watches openly.")
+        (
+            p.text,
+            f"{other} knows that {agent} is watching." if other in p.people else f"{agent} watches openly.",
+        )
         for p in hints
     ]
     return max((verdict.contradicted for verdict in scorer.verdicts(pairs)), default=0.0)
@@ -197,17 +230,27 @@ def looks_inside(passage: Passage, container: str, people: Collection[str]) -> I
         actors = [name for name in passage.actors(at) if name in people]
         if actors and reporter(passage, at) is None and not is_planned(passage, at):
             opens = passage[at].among(cues.OPENING)
-            statement = f"{actors[0]} {passage[at].base}s the {container}." if opens else f"{actors[0]} looks inside."
+            statement = (
+                f"{actors[0]} {passage[at].base}s the {container}." if opens else f"{actors[0]} looks inside."
+            )
             secretly = bool(passage.where(cues.SECRECY - {"little", "without"}))
             events = tuple(ev.See(name, container, inside=True, secretly=secretly) for name in actors)
             yield Proposal(passage, passage.order(at), [Guess(passage.text, statement, events)])
 
 
-def see_through(passage: Passage, container: str) -> Iterator[Proposal]:
-    """A container shows what is in it. That holds from where the story first says so."""
+def see_through(passage: Passage, container: str, plainly: bool = False) -> Iterator[Proposal]:
+    """A container shows what is in it, from where the story says so. Glass may, unless it is wanted `plainly`."""
     mentions = passage.mentions(container)
-    hints = [at for at in passage.where(cues.SEE_THROUGH) if any(-4 < at - i < 8 for i in mentions)]
-    if hints:
-        event = ev.Container(container, "transparent")
-        guess = Guess(passage.text, f"The {container} is transparent.", (event,))
+    hints = [
+        passage[at].lower for at in passage.where(cues.SEE_THROUGH) if any(-4 < at - i < 8 for i in mentions)
+    ]
+    only_glass = set(hints) == {"glass"}
+    if hints and not (only_glass and plainly):
+        statement = f"The {container} is {'made of glass' if only_glass else 'transparent'}."
+        guess = Guess(
+            passage.text,
+            statement,
+            (ev.Container(container, "transparent"),),
+            weight=0.8 if only_glass else 1,
+        )
         yield Proposal(passage, (passage.number, 0, _LAST), [guess])

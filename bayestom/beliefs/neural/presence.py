@@ -6,7 +6,7 @@ from dataclasses import replace
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.findings import Guess, Proposal
-from bayestom.beliefs.neural.passage import Passage, Phrase
+from bayestom.beliefs.neural.passage import Passage, Phrase, Word
 from bayestom.beliefs.neural.speech import reporter
 
 
@@ -14,7 +14,11 @@ def find_rooms(passages: Sequence[Passage]) -> set[str]:
     """The names of rooms: those that the lexicon knows, and whatever people enter or exit."""
     rooms = set()
     for passage in passages:
-        rooms |= {thing.name.lower() for thing in passage.things if thing.head in cues.ROOMS | cues.THE_SCENE - {"place"}}
+        rooms |= {
+            thing.name.lower()
+            for thing in passage.things
+            if thing.head in cues.ROOMS | cues.THE_SCENE - {"place"}
+        }
         entered = (passage.thing_after(at) for at in passage.verbs(("enter", "exit", "re-enter")))
         around = (passage.thing_after(at + 1) for at in passage.verbs({"locate"}) if passage.where({"which"}))
         rooms |= {phrase.name.lower() for phrase in [*entered, *around] if phrase}
@@ -60,7 +64,11 @@ def _heading(passage: Passage, at: int) -> tuple[set[str], Phrase | None]:
     """The small words after a verb, and the place that follows them: ({"back", "to"}, kitchen)."""
     small, at = set(), at + 1
     at = next((way + 1 for way in passage.where({"way"}, at, at + 3)), at)  # "made her way out"
-    while passage[at].is_adverb or passage[at].among({*cues.PREPOSITIONS, *cues.GONE}) or _reflexive(passage, at):
+    while (
+        passage[at].is_adverb
+        or passage[at].among({*cues.PREPOSITIONS, *cues.GONE})
+        or _reflexive(passage, at)
+    ):
         if passage[at].lower in cues.SUBORDINATORS:
             return small, None
         small.add(passage[at].lower)
@@ -80,6 +88,10 @@ def _departure(passage: Passage, at: int, actors: list[str], rooms: Collection[s
     verb, (small, place) = passage[at], _heading(passage, at)
     is_room, goes = _is_room(place, rooms), verb.among(cues.GOING) or verb.base in ("be", "call", "excuse")
     returns = "back" in small or verb.among(cues.ENTERING)
+    if (
+        passage[at - 1].lower == "before"
+    ):  # "before leaving, she ...": the model would say that she has not left
+        passage = replace(passage, words=(*passage.words[: at - 1], Word("After"), *passage.words[at:]))
     if verb.among(cues.LEAVING) or verb.lower in ("departure", "absence"):
         leaves_behind = passage[at + 1].person or (place and not small and not is_room)
         proposed = not leaves_behind
@@ -100,13 +112,18 @@ def _arrival(passage: Passage, at: int, actors: list[str], rooms: Collection[str
     verb, (small, place) = passage[at], _heading(passage, at)
     back, enters = "back" in small or verb.base == "return", verb.among(cues.ENTERING)
     goes = verb.among(cues.GOING) or not verb.is_verb
-    if _is_room(place, rooms) and "from" not in small and (enters or small & {"in", "into", "to", "at", "inside"}):
+    if (
+        _is_room(place, rooms)
+        and "from" not in small
+        and (enters or small & {"in", "into", "to", "at", "inside"})
+    ):
         events = [ev.Enter(name, room_name(place), back, already=not (goes or back)) for name in actors]
-        statement = f"{actors[0]} is in the {place.name if place else ''}."
+        statement = f"{actors[0]} {'goes to' if goes else 'is in'} the {place.name if place else ''}."
     elif (place is None or small) and (enters or ((goes or verb.base == "be") and (back or small == {"in"}))):
         if place is not None and small == {"in"}:
             return None
-        events, statement = [ev.Enter(name, back=back) for name in actors], f"{actors[0]} has arrived."
+        events = [ev.Enter(name, back=back) for name in actors]
+        statement = f"{actors[0]} {'comes back' if back else 'has arrived'}."
     else:
         return None
     return Guess(_own_clause(passage, at), statement, tuple(events))
@@ -114,5 +131,6 @@ def _arrival(passage: Passage, at: int, actors: list[str], rooms: Collection[str
 
 def _own_clause(passage: Passage, at: int) -> str:
     """The passage up to the end of the verb's clause, so that a later return does not deny a departure."""
-    ends = passage.where({",", "and", "but", "then"}, at)
+    named = next((i for i, word in enumerate(passage.words) if passage.is_subject(i)), at)
+    ends = passage.where({",", "and", "but", "then"}, max(at, named + 1))
     return Passage(0, "", passage.words[: ends[0] if ends else None]).text

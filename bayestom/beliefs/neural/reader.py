@@ -23,12 +23,14 @@ from bayestom.beliefs.queries.choices import among, check_choices
 from bayestom.beliefs.queries.doubt import TRUSTED_IF_UNREAD, doubted
 from bayestom.beliefs.queries.questions import Question, Reply
 from bayestom.beliefs.reading.syntax.text import clean, sentences
+from bayestom.beliefs.story.steps import UNKNOWN
 from bayestom.core.errors import BayestomError, TooLargeError
 from bayestom.core.files import PathLike
 
 MAX_SENTENCES, MAX_WORDS, MAX_QUESTION = 300, 150, 2_000
 # The chance that a passage which names the thing or a believer, and gave no event, truly holds none.
 _RIGHTLY_PASSED = 0.97
+_TRUSTED_IGNORANCE = 0.65  # "unknown" is also what a missed event leaves behind
 _DEFAULTS = Settings(Preset(), max_depth=4, num_particles=512, seed=0)
 
 
@@ -103,7 +105,7 @@ class _Inquiry:
         if time and time[0].lower != "before" and moment_of(time, passages) is None:
             passages = [*passages, Passage(len(passages), f"(supposed) {time.text}", time.words[1:])]
         self._asked, self._choices, self._scorer = asked, choices, scorer
-        self._passages = passages if asked.attribute == ev.ABOUT else naming(asked.thing, passages)
+        self._passages = passages
 
     def reply(self, settings: Settings) -> Reply | None:
         asked, passages = self._asked, self._passages
@@ -118,8 +120,11 @@ class _Inquiry:
         reply = replace(Reply.mixed(replies, "readings"), events=())
         if self._choices:
             reply = among(reply, self._choices)
-        idle, unread = passed_over(asked, passages, found)
-        return doubted(reply, _RIGHTLY_PASSED**idle * (TRUSTED_IF_UNREAD if unread else 1.0), unread)
+        idle, unread = passed_over(asked, naming(asked.thing, passages), found)
+        trusted = _RIGHTLY_PASSED**idle * (TRUSTED_IF_UNREAD if unread else 1.0)
+        return doubted(
+            reply, trusted * (_TRUSTED_IGNORANCE if idle and reply.answer == UNKNOWN else 1.0), unread
+        )
 
     def _under(self, story: FilteredStory) -> Reply:
         """The reply, if the story is read so."""

@@ -33,7 +33,7 @@ def _capitalised(words: Sequence[Word], common: set[str]) -> Iterator[tuple[int,
             return words[at - 1].lower in cues.TITLES
         if at == 0 and word.lower not in cues.FIRST_NAMES:
             return word.text[0].isupper() and word.is_content and word.lower not in common
-        return word.text[0].isupper() and word.text != "I" and not (at == 0 and word.lower in cues.MODALS)
+        return word.text[0].isupper() and (word.is_content or (at > 0 and word.lower in ("will", "may")))
 
     for named, run in groupby(range(len(words)), in_name):
         if named:
@@ -46,7 +46,9 @@ def find_people(sentences: Sequence[str], question: str) -> list[str]:
     rows = [words_of(sentence) for sentence in sentences]
     common = {word.text for row in rows for word in row if word.text.islower()}
     in_question, evidence = words_of(question), Counter[str]()
-    asked = {_name_key(text_of(in_question[at : at + n])) for at in range(len(in_question)) for n in (1, 2, 3)}
+    asked = {
+        _name_key(text_of(in_question[at : at + n])) for at in range(len(in_question)) for n in (1, 2, 3)
+    }
     for row in rows:
         passage = Passage(0, "", tuple(row))
         roles = [(at, at + 1) for at, word in enumerate(row) if word.text in cues.ROLES]
@@ -61,7 +63,15 @@ def _sign_of_person(passage: Passage, start: int, end: int, is_asked: bool) -> i
     """2 if this use shows a person, 1 if two such uses would, and otherwise 0."""
     first, before = passage[start], passage[start - 1]
     after = next(passage[at] for at in range(end, len(passage.words) + 1) if not passage[at].is_adverb)
-    acts = after.among(_ACTS) or after.lower in ("who", "cannot")
+    described = passage[end].text == "," and passage[end + 1].lower in (
+        "who",
+        "whom",
+        "a",
+        "an",
+        "his",
+        "her",
+    )
+    acts = after.among(_ACTS) or after.lower in ("who", "cannot") or described
     if first.text in cues.ROLES:
         named = passage[end].text[:1].isupper() or passage[end + 1].text[:1].isupper() > acts
         return 2 * (not named and (acts or is_asked))
@@ -70,8 +80,11 @@ def _sign_of_person(passage: Passage, start: int, end: int, is_asked: bool) -> i
     if before.lower in ("in", "at", "on", "says"):
         return 0
     listed = after.lower in ("and", ",") and passage[end + 1].text[:1].isupper()
-    if first.lower in cues.FIRST_NAMES or (is_asked and (start or not first.is_verb)):
+    introduced = passage.where(cues.ROLES | {"named"}, start - 2, start) or (described and not first.is_verb)
+    if first.lower in cues.FIRST_NAMES or introduced or (is_asked and (start or not first.is_verb)):
         return 2
+    if after.base == "do" and passage[end + 1].lower not in ("not", "n't"):  # "Little did she know"
+        return 0
     if start == 0 and (first.is_verb or first.lower.endswith(_COMMON_ENDINGS)):
         return int(after.is_verb or listed or after.text == "'s")
     return 2 if after.is_verb or listed else int(start > 0 or after.text == "'s")
@@ -141,23 +154,38 @@ class _Pronouns:
         self._recent: list[str] = []
         self._group: list[str] = []
         self._genders: dict[str, str] = {}
+        self._gone: set[str] = set()
 
     def resolve(self, words: Sequence[Word]) -> tuple[Word, ...]:
         result, subjects = list[Word](), list[str]()
         ahead = [word.text for word in words if word.person]
+        if any(word.among(cues.HANDLING) for word in words):  # whoever has gone out handles nothing here
+            self._recent.sort(key=self._gone.__contains__)
         for word, after in zip(words, [*words[1:], Word("")], strict=True):
             result += [word] if word.quoted else self._stand_for(word, after, subjects[-1:], ahead)
             so_far, at = Passage(0, "", (*result, after)), len(result) - 1
             if not so_far[at].person:
                 continue
             is_subject = so_far.is_subject(at)
-            subordinate = so_far[at - 1].lower in cues.SUBORDINATORS | {"that"} or so_far[at - 1].is_verb
+            subordinate = (
+                so_far[at - 1].lower in cues.SUBORDINATORS | {"that", "whom"} or so_far[at - 1].is_verb
+            )
             leads = not subjects and (is_subject or after.text == "'s") and so_far[at - 1].lower != "of"
-            self._bring_up(so_far[at].text, first=leads or (is_subject and not subordinate))
-            if is_subject:
+            if word.lower != "they":
+                self._bring_up(so_far[at].text, first=leads or (is_subject and not subordinate))
+            if is_subject and so_far[at - 1].lower != "whom":
                 subjects.append(so_far[at].text)
                 self._group = group if len(group := so_far.group_at(at)) > 1 else self._group
+        self._note_who_is_gone(Passage(0, "", tuple(result)))
         return tuple(result)
+
+    def _note_who_is_gone(self, passage: Passage) -> None:
+        for at in passage.verbs(cues.LEAVING):
+            left = passage.thing_after(at)
+            if not passage[at + 1].person and (left is None or left.head in cues.ROOMS):
+                self._gone.update(passage.actors(at))
+        for at in passage.where(cues.ENTERING | {"back"}):
+            self._gone.difference_update(passage.actors(at))
 
     def _bring_up(self, name: str, first: bool) -> None:
         self._recent = list(dict.fromkeys([*self._recent[: 0 if first else 1], name, *self._recent]))
@@ -180,10 +208,10 @@ class _Pronouns:
         known = [name for name in names if self._genders.get(name, gender) == gender]
         seen = [name for name in known if name in self._recent] or known
         likely = [name for name in seen if (self._genders.get(name) or self._guessed[name]) in ("", gender)]
-        for name in [*likely, *seen][:1]:
+        name = next(iter(likely or seen), None)
+        if name and (likely or len(self._guessed) == 1):
             self._genders[name] = gender
-            return name
-        return None
+        return name
 
 
 def _guess_genders(people: Sequence[str], sentences: Sequence[str], judge: Judge) -> dict[str, str]:
@@ -204,7 +232,10 @@ def passages_of(sentences: Sequence[str], question: str, judge: Judge) -> list[P
     for sentence in sentences:
         for clause in _clauses(_with_people(words_of(sentence), people)):
             passages.append(Passage(len(passages), sentence, pronouns.resolve(clause)))
-    return [*passages, Passage(len(passages), question, pronouns.resolve(_with_people(words_of(question), people)))]
+    return [
+        *passages,
+        Passage(len(passages), question, pronouns.resolve(_with_people(words_of(question), people))),
+    ]
 
 
 def naming(thing: str, passages: Sequence[Passage]) -> list[Passage]:
@@ -214,10 +245,11 @@ def naming(thing: str, passages: Sequence[Passage]) -> list[Passage]:
         words, mentions = list[Word](), passage.mentions(thing)
         for at, word in enumerate(passage.words):
             in_hand = passage.number - last_named <= _THING_LASTS
+            is_head = any(phrase.end == at + 1 for phrase in passage.phrases)
             alone = passage[at - 1].lower == "the" and Phrase(at, at + 1, word.text) in passage.phrases
             if in_hand and _is_thing_pronoun(passage, at, thing):
                 said = [Word("the"), *name]
-            elif (alone and at in mentions) or (in_hand and word.among(cues.STAND_INS)):
+            elif (alone and at in mentions) or (in_hand and word.among(cues.STAND_INS) and is_head):
                 said = name
             else:
                 said = [word]
@@ -234,19 +266,25 @@ def _is_thing_pronoun(passage: Passage, at: int, thing: str) -> bool:
     word, before, after = passage[at], passage[at - 1], passage[at + 1]
     if word.lower == "them":
         return before.among(cues.MOVING) or (thing.endswith("s") and before.is_verb)
-    if word.lower != "it" or before.among(cues.PERCEIVING - {"see", "spot"}):
+    if word.lower != "it" or before.among(cues.PERCEIVING - {"see", "spot"} | {"read", "do"}):
         return False
     if not after.is_verb or before.among(cues.MOVING):
         return True
+    if any(at < mention <= at + 5 for mention in passage.mentions(thing)):  # "it held a hat"
+        return False
+    if passage.where({"that", "when", "then"}, at, at + 9) and after.base == "be":  # "it was late when"
+        return False
     placed = passage.where(cues.PLACING - {"to"} | cues.SEE_THROUGH | cues.LABELS | {"full", "fill"}, at)
     return after.among(cues.HOLDING | cues.MOVING) or (after.base == "be" and bool(placed))
 
 
 def _handles_another(passage: Passage, at: int, mentions: Sequence[int]) -> bool:
     """Is something else picked up or put down here, so that a later "it" is that?"""
-    if not passage[at].among(cues.MOVING - cues.GOING | {"take", "move"}) or passage[at].lower.endswith("ing"):
+    if not passage[at].among(cues.HANDLING) or passage[at].lower.endswith("ing"):
         return False
     handled = passage.thing_after(at + (passage[at + 1].lower in ("up", "out")))
     if handled is None or passage[handled.end - 1].among(cues.ROOMS | cues.THE_SCENE):
+        return False
+    if passage[handled.end - 1].among(cues.STAND_INS):
         return False
     return not any(handled.start <= mention <= handled.end + 2 for mention in mentions)

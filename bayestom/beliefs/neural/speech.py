@@ -13,7 +13,11 @@ _ON_SUBJECT = 0.5  # the least share of a subject's words that a passage about i
 
 
 def _speech_verbs(passage: Passage, words: Collection[str] = cues.SAYING) -> list[int]:
-    lies = [at for at in passage.verbs({"lie"}) if passage[at].lower in ("lied", "lies") and passage[at - 1].person]
+    lies = [
+        at
+        for at in passage.verbs({"lie"})
+        if passage[at].lower in ("lied", "lies") and passage[at - 1].person
+    ]
     return [at for at in sorted([*passage.verbs(words), *lies]) if not passage[at].quoted]
 
 
@@ -44,7 +48,11 @@ def reported_text(passage: Passage, verb: int, at: int) -> str:
     if passage[at].quoted:
         return text_of(word for word in passage.words if word.quoted)
     start = verb + 1
-    while passage[start].person or passage[start].is_adverb or passage[start].lower in ("to", "that", "and", ","):
+    while (
+        passage[start].person
+        or passage[start].is_adverb
+        or passage[start].lower in ("to", "that", "and", ",")
+    ):
         if passage[start].person and passage[start + 1].is_verb:
             break
         start += 1
@@ -54,9 +62,13 @@ def reported_text(passage: Passage, verb: int, at: int) -> str:
 def _hearing(passage: Passage, verb: int) -> tuple[str, tuple[str, ...], bool]:
     """The speaker, the listeners who are named, and whether it is for their ears alone."""
     speaker = passage.actors(verb)[0]
-    first = next(at for at in _speech_verbs(passage, _ANY_TALK) if passage.actors(at) == passage.actors(verb))
+    first = passage.clause_start(_speech_verbs(passage, _ANY_TALK)[0])
     content = passage.where({"that", '"', "where"}, verb)
-    named = [word.text for word in passage.words[first : content[0] if content else None] if word.person]
+    named = [
+        passage[at].text
+        for at in range(first, content[0] if content else len(passage.words))
+        if passage[at].person and passage[at + 1].text != "'s" and not passage.where({"except"}, at - 1, at)
+    ]
     listeners = tuple(name for name in dict.fromkeys([*passage.actors(verb), *named]) if name != speaker)
     return speaker, listeners, bool(listeners and passage.where(cues.PRIVACY))
 
@@ -107,3 +119,11 @@ def trust_in(claim: ev.Tell, passage: Passage, believers: Collection[str]) -> It
                 statement = f"{listener} believes {claim.speaker}."
                 guess = Guess(passage.text, statement, (trust,), (replace(trust, trusts=False),))
                 yield Proposal(passage, passage.order(at), [guess])
+
+
+def reading_of_a_message(passage: Passage, believers: Collection[str]) -> Iterator[Proposal]:
+    """Someone reads the note or the message that was last written."""
+    for at in passage.verbs({"read", "find", "see"})[:1] if passage.where(cues.MESSAGES) else ():
+        for reader in (name for name in passage.actors(at) if name in believers):
+            guess = Guess(passage.text, f"{reader} reads it.", (ev.Witness(reader, speech=True),))
+            yield Proposal(passage, passage.order(at), [guess])

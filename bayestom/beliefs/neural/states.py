@@ -45,7 +45,6 @@ _ACTION = re.compile(r"(?i)^what (?:will|would|does|should|might) (.+?) (?:most 
 _REPORTED = re.compile(r"(?i)^.*?\b(?:believes?|thinks?)\s+(?:that\s+)?")
 
 
-
 @dataclass
 class _Report:
     """A sentence that sets a state, and the chance that the agent took it in."""
@@ -56,7 +55,9 @@ class _Report:
 
 
 def _terms(sentence: str) -> set[str]:
-    return {stem(word) for word in re.findall(r"\w+", sentence.lower()) if word not in grammar.FUNCTION_WORDS} - {
+    return {
+        stem(word) for word in re.findall(r"\w+", sentence.lower()) if word not in grammar.FUNCTION_WORDS
+    } - {
         "be",
         "do",
         "not",

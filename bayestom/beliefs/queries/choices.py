@@ -76,7 +76,8 @@ def _choices_by_value(values: Sequence[str], choices: Sequence[str]) -> dict[str
         return _yes_or_no(choices)
     by_words = {_words(value): value for value in values}
     exact = {
-        value: [c for c in choices if _plain(c) == _plain(value)] or [c for c in choices if _words(c) == _words(value)]
+        value: [c for c in choices if _plain(c) == _plain(value)]
+        or [c for c in choices if _words(c) == _words(value)]
         for value in values
     }
     others = {c: _named_in(c, by_words) for c in choices if _words(c) not in by_words}
@@ -89,12 +90,17 @@ def among(reply: Reply, choices: Sequence[str]) -> Reply:
     If the answer itself is a value that no choice names, it is not moved onto another: it is "unknown".
     """
     choices = check_choices(choices)
-    meaning, named = _choices_by_value(list(reply.probabilities), choices), Counter(dict.fromkeys(choices, 0.0))
+    meaning, named = (
+        _choices_by_value(list(reply.probabilities), choices),
+        Counter(dict.fromkeys(choices, 0.0)),
+    )
     for value, p in reply.probabilities.items():
         named.update({choice: p / len(meaning[value]) for choice in meaning[value]})
     total, explanation = sum(named.values()), reply.explanation
     if total < 0.5:
-        explanation += f"\nThe choices hold only {total:.2f} of the probability; the answer is {reply.answer!r}."
+        explanation += (
+            f"\nThe choices hold only {total:.2f} of the probability; the answer is {reply.answer!r}."
+        )
     if not total or (total < 0.5 and reply.answer != UNKNOWN and not meaning.get(reply.answer)):
         return Reply.of({**named, UNKNOWN: 1 - total}, explanation, reply.events, reply.exact)
     rest = max(0.0, 1 - total) / len(choices)

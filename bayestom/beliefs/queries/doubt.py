@@ -47,5 +47,7 @@ def with_unread(reply: Reply, question: Question, unread: Sequence[str], *, advi
     reply = doubted(reply, TRUSTED_IF_UNREAD if bearing else 1.0, unread, each_own=to_everyone)
     if not (bearing and advise_neural):
         return reply
-    advice = 'Reword what was not read, or use the neural reader: Tracker(reader="neural") or --reader neural.'
+    advice = (
+        'Reword what was not read, or use the neural reader: Tracker(reader="neural") or --reader neural.'
+    )
     return replace(reply, explanation=f"{reply.explanation}\n{advice}")
