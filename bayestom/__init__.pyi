@@ -19,6 +19,7 @@ from .inference.fitting.diagnostics import FitWarning as FitWarning
 from .inference.model import Model as Model
 from .study.agents import policy as policy
 from .study.benchmark import bench as bench
+from .study.comparison import compare as compare
 from .study.explaining import explain as explain
 from .study.filtering import infer as infer
 from .study.fitting.batches import fit_models as fit_models

@@ -4,9 +4,11 @@ Delete that folder after changing how training works.
 """
 
 from pathlib import Path
+from typing import Any
 
 from common import ROOT
 
+from bayestom import Task
 from bayestom.learning import SEEDS, Run, SeedResults, sweep, train
 
 SHORT, LONG = 800, 140_000  # the paper's two lengths of training
@@ -29,6 +31,12 @@ def trained(variant: str, seed: int = SEEDS[0], *, quick: bool = False, suite: s
     return train(
         variant, length(quick), seed=seed, suite=suite, checkpoint=checkpoint(variant, seed, quick, suite)
     )
+
+
+def rps_policy(task: Task, seed: int, quick: bool) -> Any:
+    """`best` on rps-bots, after the default 60,000 games or after 200 if quick."""
+    path = ROOT / "build" / "training" / f"rps-bots-{task.horizon}" / f"best-seed{seed}.npz"
+    return train("best", 200 if quick else None, task=task, seed=seed, checkpoint=path).policy
 
 
 def results(variants: list[str], quick: bool, suite: str = "published") -> dict[str, SeedResults]:

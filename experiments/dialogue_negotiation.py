@@ -10,9 +10,11 @@ from bayestom.dialogue.negotiation import Agent, ModelPolicy, plan, play
 from bayestom.report.dialogue import draw_panels
 from bayestom.report.tables import Table
 
-experiment = Experiment(__file__, __doc__, parser_with_model())
+parser = parser_with_model()
+parser.add_argument("--games", type=int, default=16, help="how many the language model plays as the policy")
+experiment = Experiment(__file__, __doc__, parser)
 model = open_model(experiment)
-for_fit, for_planner, for_model = (2, 2, 1) if experiment.quick else (200, 1000, 16)
+for_fit, for_planner, for_model = (2, 2, 1) if experiment.quick else (200, 1000, experiment.options.games)
 
 # The partner's reply depends only on our last move, so that is all the likelihood needs to remember.
 worded = casino.InWords(TokenLikelihood(model, casino.SCENARIO, memory=1))
@@ -24,6 +26,8 @@ fit = fit_temperature(
 
 result, tables, panels = {"model": short_name(model), "temperature": fit.to_dict()}, [], {}
 for name, policy, games in (("planner", plan, for_planner), ("LLM policy", ModelPolicy(model), for_model)):
+    if not games:
+        continue
     agents = {
         "base": Agent("base", policy),
         "SToM, LLM likelihood": Agent("stom", policy, worded, fit.temperature),

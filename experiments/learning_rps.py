@@ -2,22 +2,19 @@
 
 import time
 
-from common import ROOT, Experiment
+from _training import rps_policy
+from common import Experiment
 
 import bayestom as bt
-from bayestom import learning
 from bayestom.report import benchmark_table
 
 experiment = Experiment(__file__, __doc__)
-seeds, episodes, tested = ([7], 200, 4) if experiment.quick else ([7, 11, 17], 60_000, 500)
-task, policies, seconds = bt.load_task("rps-bots", horizon=3 if experiment.quick else None), {}, {}
+seeds, tested = ([7], 4) if experiment.quick else ([7, 11, 17], 500)
+task, policies, seconds = bt.load_task("rps-bots", horizon=2 if experiment.quick else None), {}, {}
 for seed in seeds:
-    checkpoint, started = (
-        ROOT / "build" / "training" / f"rps-bots-{episodes}-seed{seed}.npz",
-        time.process_time(),
-    )
-    run = learning.train("best", episodes, task=task, seed=seed, checkpoint=checkpoint, overwrite=True)
-    policies[f"best, seed {seed}"], seconds[seed] = run.policy, time.process_time() - started
+    started = time.process_time()
+    policies[f"best, seed {seed}"] = rps_policy(task, seed, experiment.quick)
+    seconds[seed] = time.process_time() - started  # next to nothing for a run that was kept
 
 result = bt.bench(task, ["reactive", "bayes"], also=policies, episodes=tested, seeds=[1])
 gaps = {name: result.difference("bayes", name).to_dict() for name in policies}

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 LANE = "right-of-way"
 AGENT_HELP = (
-    "blind, prior-only, reactive, pomcp, pomcp-fast, bayes, oracle, lookahead, a checkpoint's path, "
-    "or your module:attribute."
+    "blind, prior-only, reactive, pomcp, pomcp-fast, bayes, oracle, lookahead, llm, llm-tom, llm-exact, "
+    "a checkpoint's path, or your module:attribute."
 )
 
 TaskName = Annotated[
@@ -47,6 +47,12 @@ Misread = Annotated[
 Seconds = Annotated[
     float | None,
     typer.Option(min=0, help="How long the solver may search; by default it does a fixed amount."),
+]
+LanguageModelName = Annotated[
+    str | None,
+    typer.Option(
+        "--llm", help="The language model of the llm agents: a folder, a hub name or NAME@ENDPOINT."
+    ),
 ]
 
 LogFile = Annotated[Path, typer.Argument(help="A log: CSV, TSV, .xlsx or JSON Lines.")]

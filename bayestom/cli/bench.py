@@ -73,6 +73,7 @@ def bench(
         typer.Option(help="On the lane, the agents' probability that the partner acts at random."),
     ] = None,
     seconds: options.Seconds = None,
+    llm: options.LanguageModelName = None,
     misread: options.Misread = None,
     seed: Annotated[
         list[int] | None, typer.Option(min=0, max=2**31 - 1, help="Repeat it for a mean over seeds.")
@@ -89,7 +90,7 @@ def bench(
     seeds, params = seed or [0], options.parse_settings(settings)
     chosen, added = ({spec: options.resolve_agent(spec) for spec in specs or []} for specs in (agent, also))
     run: dict[str, Any] = {"also": added, "episodes": episodes, "seeds": seeds}
-    run |= {"simulations": simulations, "particles": particles, "seconds": seconds}
+    run |= {"simulations": simulations, "particles": particles, "seconds": seconds, "llm": llm}
     assumed: dict[str, Any] = {"prior": prior, "objective": objective, "lapse": lapse}
     result: study.Benchmark
     if options.on_lane(task):

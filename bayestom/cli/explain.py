@@ -25,6 +25,7 @@ def explain(
     column: options.VariableColumns = None,
     settings: options.Settings = None,
     seconds: options.Seconds = None,
+    llm: options.LanguageModelName = None,
     episodes: Annotated[
         int | None, typer.Option(min=1, help="By default the task's own number, or the whole log.")
     ] = None,
@@ -63,7 +64,9 @@ def explain(
     columns = options.log_columns(subject, episode, step, column)
     player = chosen.read_log(agent, columns) if recorded else options.resolve_agent(agent)
     run = {
-        name: value for name, value in (assumed | {"simulations": simulations}).items() if value is not None
+        name: value
+        for name, value in (assumed | {"simulations": simulations, "llm": llm}).items()
+        if value is not None
     }
     run |= {"episodes": episodes, "seed": seed, "name": agent}
     run |= {"reference_simulations": reference_simulations, "seconds": seconds}

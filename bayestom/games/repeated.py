@@ -51,7 +51,7 @@ def repeated_game(
     def pay(_state: Any, action: Any, observed: Any, _hidden: Any) -> tuple[dict[str, Any], Any, bool]:
         return {}, jnp.asarray(matrix)[action, getattr(observed, move).astype(int)], False
 
-    return Task(partner, World(pay), actions=ours, horizon=horizon, go_on=go_on, **options)
+    return Task(partner, World(pay), actions=ours, horizon=horizon, go_on=go_on, simultaneous=True, **options)
 
 
 def payoff_matrix(payoffs: ArrayLike, shape: tuple[int, int]) -> np.ndarray:

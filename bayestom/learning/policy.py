@@ -1,5 +1,6 @@
 """A trained network as a function of the policy protocol."""
 
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -7,8 +8,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from bayestom.core.errors import BayestomError
-from bayestom.learning.network import NO_ACTION, Network
+from bayestom.learning.network import NO_ACTION, Network, Sizes
 from bayestom.task.protocol import best_guess
+from bayestom.task.task import Task
 
 
 @jax.jit
@@ -37,6 +39,22 @@ class LearnedPolicy:
             "objective": "score" if on_lane and variant.method == "ppo" else "reward",
             "method": f"learned: {variant.name}, {episodes:,} episodes{unfinished}",
         }
+
+    def watcher(self, task: Task) -> Callable[[np.ndarray, Any], tuple[np.ndarray, Any]]:
+        """Its belief alone, whoever chooses the actions, as `compare` takes it."""
+        sizes = self.network.sizes
+        if not self.network.variant.belief:
+            raise BayestomError(f"the variant {self.__name__} has no belief. Train best or belief.")
+        if sizes[1:] != Sizes.of(task.simulator)[1:]:
+            raise BayestomError(
+                f"this policy was trained on {self.about['prior']}, which is not like {task.name}."
+            )
+
+        def watch(observation: np.ndarray, state: Any) -> tuple[np.ndarray, Any]:
+            reply = self(observation, state)
+            return reply["belief"], reply["state"][0]
+
+        return watch
 
     def __call__(self, observation: np.ndarray, state: Any = None) -> dict[str, Any]:
         numbers = np.asarray(observation, np.float32).ravel()

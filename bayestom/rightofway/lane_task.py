@@ -17,6 +17,7 @@ from bayestom.inference.tables import Tables
 from bayestom.rightofway.filtering import filter_parts, join_parts
 from bayestom.rightofway.fit_evidence import LaneEvidence
 from bayestom.rightofway.logs import LaneLog, read_log
+from bayestom.rightofway.narration import LaneNarrator
 from bayestom.rightofway.partners.loading import BUILT_IN, PartnerLike, load_model
 from bayestom.rightofway.rules.lane import Rules
 from bayestom.rightofway.rules.names import ACTIONS
@@ -63,7 +64,6 @@ class Lane(Task):
         self.objective, self.lapse, self._assumed = objective, lapse, (model, params)
         self.name, self.actions, self.scored = self.suite.name, ACTIONS, "style"
         self.timing, self.params = Timing(self.suite.rules.horizon), [dict(self.suite.parameters)]
-        self.setting, self.descriptions = "", {}
 
     @cached_property
     def model(self) -> Model:
@@ -115,6 +115,10 @@ class Lane(Task):
         if params is None or isinstance(params, Mapping):
             return self.model.tabulate(fixed | dict(params or {}))
         return Tables.mixture([self.model.tabulate(fixed | dict(draw)) for draw in params])
+
+    @cached_property
+    def narrator(self) -> LaneNarrator:
+        return LaneNarrator()
 
     def process(self) -> NoReturn:
         raise BayestomError("the lane has a planning problem for each set of tags; see viewpoint.starts().")

@@ -3,12 +3,16 @@ from .agents import policy as policy
 from .audit import Audit as Audit
 from .benchmark import Benchmark as Benchmark
 from .benchmark import bench as bench
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
 from .explaining import explain as explain
 from .explanation import Explanation as Explanation
 from .filtering import Inferred as Inferred
 from .filtering import infer as infer
 from .fitting.posterior import fit as fit
 from .harness import evaluate as evaluate
+from .language import LanguageAgent as LanguageAgent
+from .language import LanguageBelief as LanguageBelief
 from .simulation import simulate as simulate
 from .solving import load_solution as load_solution
 from .solving import solve as solve

@@ -1,14 +1,17 @@
 """The built-in agents. Each speaks the policy protocol, and all but the oracle see only the observation."""
 
 import zlib
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bayestom import planning
 from bayestom.core.errors import BayestomError, TooLargeError, check_choice, check_count
+from bayestom.llm import LanguageModel, load
 from bayestom.planning.process import EpisodeOverError
 from bayestom.study import references
+from bayestom.study.language import LANGUAGE_AGENTS, LanguageAgent
 from bayestom.study.lookahead import Lookahead
 from bayestom.task.loading import TaskLike, as_task
 from bayestom.task.protocol import best_guess
@@ -16,7 +19,17 @@ from bayestom.task.simulators.base import State
 from bayestom.task.task import Task
 from bayestom.task.viewpoint import AnyBelief, Viewpoint
 
-AGENTS = ("blind", "prior-only", "reactive", "pomcp", "pomcp-fast", "bayes", "oracle", "lookahead")
+AGENTS = (
+    "blind",
+    "prior-only",
+    "reactive",
+    "pomcp",
+    "pomcp-fast",
+    "bayes",
+    "oracle",
+    "lookahead",
+    *LANGUAGE_AGENTS,
+)
 
 
 class Memory(NamedTuple):
@@ -173,6 +186,9 @@ def _prior_only(viewpoint: Viewpoint, simulations: int | None, seed: int) -> Age
     return Planner(viewpoint, planner, method, seed=seed, learns=False)
 
 
+_language_model = lru_cache(maxsize=1)(load)  # several agents share one copy of the weights
+
+
 def policy(
     task: TaskLike,
     name: str = "bayes",
@@ -180,8 +196,9 @@ def policy(
     simulations: int | None = None,
     particles: int | None = None,
     seconds: float | None = None,
+    llm: str | LanguageModel | None = None,
     seed: int = 0,
-) -> Agent | Lookahead:
+) -> Agent | Lookahead | LanguageAgent:
     """A built-in agent for a task, as a function `policy(observation, state)`.
 
     Args:
@@ -190,11 +207,14 @@ def policy(
         simulations: The budget of POMCP, or of `lookahead`, for each decision.
         particles: Have a POMCP plan from this many particles, not from the exact belief.
         seconds: How long the solver of `bayes` may search. By default it does a fixed amount of work.
+        llm: The language model, or its name, of `llm` (alone), `llm-tom` (with its own belief) and `llm-exact`.
     """
     check_choice("agent", name, AGENTS)
     task = as_task(task)
     if particles is not None:
         check_count("the number of particles", particles)
+    if name in LANGUAGE_AGENTS:
+        return LanguageAgent(task, llm if isinstance(llm, LanguageModel) else _language_model(llm), name)
     if name == "lookahead":
         return Lookahead(task, simulations=simulations, particles=particles, seed=seed)
     if name == "oracle":

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ def _exact(starts: list[tuple[AnyBelief, float]]) -> Reference:
     return Reference(planner, EXACT, (value, value))
 
 
-def _solved(viewpoint: Viewpoint, starts: list[tuple[AnyBelief, float]], seconds: float | None) -> Reference:
+def _solve(viewpoint: Viewpoint, starts: list[tuple[AnyBelief, float]], seconds: float | None) -> Reference:
     beliefs, weights = zip(*starts, strict=True)
     effort = EFFORT if seconds is None else None
     found = solver.solve(beliefs, weights=weights, seconds=seconds, effort=effort, gap=GAP * viewpoint.scale)
@@ -55,22 +56,21 @@ def _with_doubt(viewpoint: Viewpoint, start: AnyBelief) -> AnyBelief:
     return viewpoint.with_hypotheses(start, (1 - _DOUBT) * probs + _DOUBT / len(probs))
 
 
+def solved(viewpoint: Viewpoint, seconds: float | None, *, judging: bool = False) -> Reference:
+    """The solver's policy. One for `judging` also covers hypotheses that the start rules out, which an agent may hold."""
+    starts = viewpoint.starts()
+    widened = [(_with_doubt(viewpoint, start) if judging else start, weight) for start, weight in starts]
+    differs = any(new is not old for (new, _), (old, _) in zip(widened, starts, strict=True))
+    return _once(viewpoint, ("solver", seconds, differs), lambda: _solve(viewpoint, widened, seconds))
+
+
 def bayes(viewpoint: Viewpoint, seconds: float | None, *, judging: bool = False) -> Reference:
-    """The optimal policy: by exact search where the partner is deterministic, and else by the solver.
+    """The optimal policy: by exact search if the partner is deterministic, and else by the solver.
 
-    Each method stands in where the other refuses. A solution for `judging` also covers hypotheses that the start
-    rules out, since the agent that is judged may believe in them.
+    Each method stands in where the other refuses.
     """
-
-    def by_search() -> Reference:
-        return _once(viewpoint, EXACT, lambda: _exact(viewpoint.starts()))
-
-    def by_solver() -> Reference:
-        starts = viewpoint.starts()
-        widened = [(_with_doubt(viewpoint, start) if judging else start, weight) for start, weight in starts]
-        differs = any(new is not old for (new, _), (old, _) in zip(widened, starts, strict=True))
-        return _once(viewpoint, ("solver", seconds, differs), lambda: _solved(viewpoint, widened, seconds))
-
+    by_search = partial(_once, viewpoint, EXACT, lambda: _exact(viewpoint.starts()))
+    by_solver = partial(solved, viewpoint, seconds, judging=judging)
     first, second = (by_search, by_solver) if viewpoint.deterministic else (by_solver, by_search)
     try:
         return first()

@@ -26,7 +26,7 @@ class ProcessTask(Task):
     def __init__(self, process: Process, name: str = "task") -> None:
         self._process, self.name, self.actions = process, name, process.actions
         self.timing, self.scored, self.params = Timing(None, process.discount), "state", [{}]
-        self.setting, self.descriptions = "", {}
+        self.setting, self.descriptions, self.simultaneous = "", {}, False
 
     def _content(self) -> list[Any]:
         process = self._process

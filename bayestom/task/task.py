@@ -23,6 +23,7 @@ from bayestom.task.episodes import Episodes
 from bayestom.task.logs.log import Log
 from bayestom.task.logs.reading import Columns, LogLike, read_variables
 from bayestom.task.logs.replay import with_world_inputs, world_inputs
+from bayestom.task.narration import Narrator, in_words
 from bayestom.task.simulators.base import Simulator
 from bayestom.task.simulators.of_model import ModelSimulator
 from bayestom.task.simulators.timing import Timing
@@ -49,6 +50,7 @@ class Task:
         params: The partner's parameter values; the others take their prior medians. A list of such dicts, as
             `fit_draws` gives, makes each of them equally likely.
         setting, descriptions: For a language model: the task in a few sentences, and one for each hypothesis.
+        simultaneous: Tells a language model that the partner moves without seeing our move in the same step.
     """
 
     def __init__(
@@ -65,6 +67,7 @@ class Task:
         name: str = "task",
         setting: str = "",
         descriptions: Mapping[Any, str] | None = None,
+        simultaneous: bool = False,
     ) -> None:
         if not isinstance(model, Model) or not isinstance(world, World | None):
             raise ModelError("a Task takes a bayestom.Model, and then a bayestom.World or None.")
@@ -76,6 +79,7 @@ class Task:
         self.scored = _scored(model, scored)
         self.params = _as_draws(params)
         self.setting, self.descriptions = setting, dict(descriptions or {})
+        self.simultaneous = simultaneous
         for label in self.descriptions:
             check_choice("hypothesis", label, self.hypotheses)
         for given in world_inputs(model, self.world):
@@ -148,6 +152,14 @@ class Task:
         draws = [self.model.settings(draw) for draw in self.params]
         return ModelSimulator(self.model, self.world, self.actions, self.timing, self.scored, draws)
 
+    @cached_property
+    def narrator(self) -> Narrator:
+        """The task in words, for a language model."""
+        told = {label: self.descriptions.get(label, in_words(label)) for label in self.hypotheses}
+        return Narrator(
+            self.setting, told, self.actions, self.simulator.replies, simultaneous=self.simultaneous
+        )
+
     def environment(self) -> TaskEnv:
         """The task as a Gymnasium environment."""
         return TaskEnv(self.simulator)
@@ -202,7 +214,13 @@ class Task:
 
         hypothesis = None if self.scored is None else hidden[self.scored]
         return ProcessViewpoint(
-            self.name, process, hypothesis, simulator.num_inputs, read_observation, read_hidden
+            self.name,
+            process,
+            hypothesis,
+            simulator.num_inputs,
+            read_observation,
+            read_hidden,
+            self.scored in model.static,
         )
 
     @property

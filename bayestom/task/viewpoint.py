@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bayestom import planning
-from bayestom.core.errors import BayestomError
+from bayestom.core.errors import BayestomError, ImpossibleObservationError
 from bayestom.inference.data import MISSING
 from bayestom.inference.filters import systematic_resample
 from bayestom.inference.posterior import log, update
@@ -105,6 +105,12 @@ class Viewpoint(ABC):
         """The belief as so many particles hold it, unless `first` has seen to that."""
         return belief
 
+    def after_with_particles(
+        self, belief: AnyBelief, action: int, percept: Percept, particles: int, seed: int
+    ) -> AnyBelief:
+        """A particle filter's step, from a belief that `first` made with particles."""
+        return self.after(belief, action, percept)
+
     def search_settings(self, compiled: bool) -> dict[str, Any]:
         """What the compiled POMCP, or pomdp-py's, is given by default."""
         return {"simulations": 2000 if compiled else 300}
@@ -123,6 +129,7 @@ class ProcessViewpoint(Viewpoint):
         hypothesis: For each hidden state, the scored variable's index; None if no variable is scored.
         read_observation: From the observation vector, that index.
         read_hidden: From the simulator's state, a mask of the true hidden state.
+        static: Whether the scored variable never changes.
     """
 
     name: str
@@ -131,6 +138,7 @@ class ProcessViewpoint(Viewpoint):
     num_inputs: int
     read_observation: Callable[[np.ndarray], int]
     read_hidden: Callable[[State], np.ndarray]
+    static: bool = False
     solved: dict[Any, Any] = field(default_factory=dict)
 
     @property
@@ -209,3 +217,16 @@ class ProcessViewpoint(Viewpoint):
         """The planner's sample. The next update starts from the exact belief, so no hypothesis is lost for good."""
         drawn = systematic_resample(belief.probs, particles, np.random.default_rng(seed))
         return replace(belief, log_probs=log(np.bincount(drawn, minlength=len(belief.probs)) / particles))
+
+    def after_with_particles(
+        self, belief: BeliefPoint, action: int, percept: int, particles: int, seed: int
+    ) -> BeliefPoint:
+        """Static hypotheses keep their weights, so none is lost. If no particle fits, the filter starts from anywhere."""
+        try:
+            after = belief.after(action, percept)
+        except ImpossibleObservationError:
+            after = replace(belief, log_probs=update(np.zeros(len(belief.probs)), 0.0)[0]).after(
+                action, percept
+            )
+        drawn = self.thinned(after, particles, seed)
+        return self.with_hypotheses(drawn, self.hypotheses(after)) if self.static else drawn

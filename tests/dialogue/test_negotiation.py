@@ -39,3 +39,13 @@ def test_each_kind_is_told_what_it_may_know(kind, told):
 def test_an_offer_outside_the_rules_is_asked_for_again():
     model = Scripted(*({"move": "offer", "food": food, "water": 0, "firewood": 0} for food in (7, 0)))
     assert play(Agent("base", ModelPolicy(model)), seed=0)[:2] == (0, True)
+
+
+def test_the_game_is_a_task_whose_optimum_no_negotiator_beats():
+    import bayestom as bt
+    from bayestom.dialogue.negotiation import task
+
+    found = bt.solve(task(), effort=0.2)
+    points = [play(Agent("stom", plan), seed).points for seed in range(300)]
+    assert found.gap < 0.5
+    assert found.lower - 2 < np.mean(points) < found.upper + 3 * np.std(points) / np.sqrt(300)

@@ -17,10 +17,12 @@ import numpyro
 import numpyro.distributions as dist
 
 from bayestom.core.errors import check_choice
-from bayestom.dialogue.casino.corpus import ITEMS, ORDERS
 from bayestom.core.transcript import Turn
-from bayestom.inference import conditional_table
+from bayestom.dialogue.casino.corpus import ITEMS, ORDERS
+from bayestom.inference.model import Model
 from bayestom.inference.posterior import log
+from bayestom.task.task import Task
+from bayestom.task.world import World
 
 US, PARTNER = "Alex", "Sam"
 ROUNDS, NO_DEAL = 4, 5
@@ -43,10 +45,10 @@ REPLIES = (
 )
 
 
-def partner(given: Any, _params: Any) -> None:
+def partner(hidden: Any, inputs: Any, _params: Any) -> None:
     """Sam takes an offer of about 15 of their 27 points, and is more candid when asked than when refusing."""
-    values, asked = jnp.asarray(VALUES)[given.order], given.move == ASK
-    points = values @ (3 - jnp.asarray(OFFERS)[given.move % ASK])
+    values, asked = jnp.asarray(VALUES)[hidden.order], inputs.action == ASK
+    points = values @ (3 - jnp.asarray(OFFERS)[inputs.action % ASK])
     accepts = jnp.where(asked, 0.0, jax.nn.sigmoid(points - 15.0))
     candour = jnp.where(asked, 0.9, 0.5)
     remarks = jnp.concatenate(
@@ -56,9 +58,26 @@ def partner(given: Any, _params: Any) -> None:
 
 
 @cache
+def task(our_order: str = ORDERS[0]) -> Task:
+    """The game for one order of our own priorities, on which `bench`, `solve` and the other verbs work."""
+    points = OFFERS @ VALUES[check_choice("order", our_order, ORDERS)]
+
+    def step(state: Any, action: Any, observed: Any, _hidden: Any) -> tuple[dict[str, Any], Any, Any]:
+        deal, last = observed.reply == ACCEPT, state.round == ROUNDS - 1
+        return (
+            {"round": state.round + 1},
+            jnp.where(deal, jnp.asarray(points)[action % ASK], last * NO_DEAL),
+            deal,
+        )
+
+    sam = Model(hidden={"order": ORDERS}, observed={"reply": REPLIES}, inputs={"action": MOVES}, step=partner)
+    return Task(sam, World(step, {"round": 0}), horizon=ROUNDS, name="negotiation")
+
+
+@cache
 def reply_table() -> np.ndarray:
     """P(reply | order, move) as `[order, move, reply]`: both the simulator and the exact likelihood."""
-    return conditional_table(partner, {"order": ORDERS, "move": MOVES}, {"reply": REPLIES})
+    return task().tables.kernel[..., 0, 0].transpose(2, 0, 1)
 
 
 def exact_likelihood(intentions: Sequence[str], history: Sequence[Turn], utterance: Turn) -> np.ndarray:
