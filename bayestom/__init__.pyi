@@ -1,4 +1,5 @@
 from . import beliefs as beliefs
+from . import datasets as datasets
 from . import dialogue as dialogue
 from . import games as games
 from . import inference as inference
@@ -34,11 +35,11 @@ from .study.fitting.storage import fit_draws as fit_draws
 from .study.fitting.storage import load_fit as load_fit
 from .study.harness import evaluate as evaluate
 from .study.simulation import simulate as simulate
+from .study.solving import load_solution as load_solution
+from .study.solving import solve as solve
 from .task.loading import load_task as load_task
 from .task.loading import read_log as read_log
 from .task.task import Task as Task
 from .task.world import World as World
 
 __version__: str
-from .study.solving import load_solution as load_solution
-from .study.solving import solve as solve

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -70,6 +71,52 @@ def _any_value(key: jax.Array, labels: Any) -> jax.Array:
     return jax.random.normal(key) if labels is float else jax.random.randint(key, (), 0, len(labels))
 
 
+class _Rules(NamedTuple):
+    """What a step is compiled for. Parameter values are arguments, so other values need no compilation."""
+
+    model: Model
+    world: World
+    timing: Timing
+
+
+def _chosen(draws: Arrays, scenario: Array) -> Arrays:
+    return {name: jnp.asarray(values, float)[scenario] for name, values in draws.items()}
+
+
+def _reset_one(rules: _Rules, draws: Arrays, scenario: Array, uniform: Array, kept: Arrays | None) -> State:
+    model, zero = rules.model, jnp.zeros((), int)
+    hidden = model.sample_start(_key(uniform), _chosen(draws, scenario), kept)
+    observed, inputs = _blank(model.observed), _blank(model.all_inputs)
+    return State(
+        scenario, hidden, rules.world.first_state(), observed, inputs, zero + NOT_YET, zero, zero + RUNNING
+    )
+
+
+def _step_one(
+    rules: _Rules, draws: Arrays, state: State, action: Array, uniform: Array
+) -> tuple[State, Step]:
+    model, world, timing = rules
+    key, *input_keys = jax.random.split(_key(uniform[0]), 1 + len(model.all_inputs))
+    inputs = model_inputs(model, world, state.world, action)
+    for input_key, (name, labels) in zip(input_keys, model.all_inputs.items(), strict=True):
+        if name not in inputs:
+            inputs[name] = _any_value(input_key, labels)
+    hidden, observed = model.sample_step(key, state.hidden, inputs, _chosen(draws, state.scenario))
+    observed = _typed(observed, model.observed)
+    move = world.move(state.world, action, shown(observed, model.observed), shown(state.hidden, model.hidden))
+    outcome = timing.outcome(state.t + 1, move.done, uniform[1])
+    after = State(state.scenario, hidden, move.state, observed, inputs, action, state.t + 1, outcome)
+    reply = jnp.asarray(flatten(discrete(model.observed), observed))
+    return unless_ended(state, after, Step(reply, move.reward, timing.discount**state.t * move.reward))
+
+
+def _for_each(one_episode: Callable[..., Any], rules: _Rules, draws: Arrays, *arguments: Any) -> Any:
+    return jax.vmap(partial(one_episode, rules, draws))(*arguments)
+
+
+_compiled = jax.jit(_for_each, static_argnums=(0, 1))
+
+
 class ModelSimulator(Simulator):
     """An observation is the partner's last step, our last action, the world's state and the time.
 
@@ -94,60 +141,27 @@ class ModelSimulator(Simulator):
         self.hypotheses = () if scored is None else model.hidden[scored]
         self.horizon, self.discount, self.scenarios = timing.steps, timing.discount, len(draws)
         self._draws = {name: np.stack([draw[name] for draw in draws]) for name in draws[0]}
-        self._reset, self._step = self._batched(self._reset_one), self._batched(self._step_one)
         seen = sum(1 if labels is float else len(labels) for labels in model.observed.values())
         self.num_inputs = seen + len(actions) + sum(np.size(value) for value in world.start.values()) + 1
 
-    def _batched(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """NumPy arrays run compiled, in float64, and come back as NumPy. JAX's are left to the caller's trace."""
-        mapped = jax.vmap(function)
-        compiled = jax.jit(mapped)
-
-        def run(*arguments: Any) -> Any:
-            if namespace(*jax.tree.leaves(arguments)) is not np:
-                return mapped(*arguments)
-            with user_code(self.world.step):
-                return jax.tree.map(np.asarray, compiled(*arguments))
-
-        return run
-
     def params_of(self, scenario: Array) -> Arrays:
-        return {name: jnp.asarray(values)[scenario] for name, values in self._draws.items()}
+        return _chosen(self._draws, scenario)
 
-    def _reset_one(self, scenario: Array, uniform: Array, kept: Arrays | None) -> State:
-        hidden = self.model.sample_start(_key(uniform), self.params_of(scenario), kept)
-        observed, inputs, zero = (
-            _blank(self.model.observed),
-            _blank(self.model.all_inputs),
-            jnp.zeros((), int),
-        )
-        world = self.world.first_state()
-        return State(scenario, hidden, world, observed, inputs, zero + NOT_YET, zero, zero + RUNNING)
-
-    def _step_one(self, state: State, action: Array, uniform: Array) -> tuple[State, Step]:
-        model = self.model
-        key, *input_keys = jax.random.split(_key(uniform[0]), 1 + len(model.all_inputs))
-        inputs = model_inputs(model, self.world, state.world, action)
-        for input_key, (name, labels) in zip(input_keys, model.all_inputs.items(), strict=True):
-            if name not in inputs:
-                inputs[name] = _any_value(input_key, labels)
-        hidden, observed = model.sample_step(key, state.hidden, inputs, self.params_of(state.scenario))
-        observed = _typed(observed, model.observed)
-        move = self.world.move(
-            state.world, action, shown(observed, model.observed), shown(state.hidden, model.hidden)
-        )
-        outcome = self.timing.outcome(state.t + 1, move.done, uniform[1])
-        after = State(state.scenario, hidden, move.state, observed, inputs, action, state.t + 1, outcome)
-        reply = jnp.asarray(flatten(discrete(model.observed), observed))
-        return unless_ended(state, after, Step(reply, move.reward, self.discount**state.t * move.reward))
+    def _run(self, one_episode: Callable[..., Any], *arguments: Any) -> Any:
+        """NumPy arrays run compiled, in float64, and come back as NumPy. JAX's are left to the caller's trace."""
+        rules = _Rules(self.model, self.world, self.timing)
+        if namespace(*jax.tree.leaves(arguments)) is not np:
+            return _for_each(one_episode, rules, self._draws, *arguments)
+        with user_code(self.world.step):
+            return jax.tree.map(np.asarray, _compiled(one_episode, rules, self._draws, *arguments))
 
     def reset(self, scenario: Array, uniform: Array, earlier: State | None = None) -> State:
         """With the states in which the same subjects' `earlier` episodes ended, what lasts of them is kept."""
         kept = None if earlier is None else {name: earlier.hidden[name] for name in self.model.per_subject}
-        return self._reset(scenario, uniform, kept or None)
+        return self._run(_reset_one, scenario, uniform, kept or None)
 
     def step(self, state: State, action: Array, uniform: Array) -> tuple[State, Step]:
-        return self._step(state, action, uniform)
+        return self._run(_step_one, state, action, uniform)
 
     def observe(self, state: State, normal: Array = 0.0) -> Array:
         xp, batch = namespace(state.t), state.t.shape
