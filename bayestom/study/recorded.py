@@ -70,21 +70,30 @@ def _judge_row(observer: Observer, branches: Branches, action: int, percepts: li
     )
 
 
+def _follow(viewpoint: Viewpoint, log: Log, rows: range, num_actions: int) -> list[Branches]:
+    """The branches before each row."""
+    followed: list[Branches] = [[(1.0, viewpoint.first(viewpoint.logged(log, rows[0])[0]))]]
+    for row in rows[:-1]:
+        action = int(log.inputs["action"][row])
+        actions = list(range(num_actions)) if action == MISSING else [action]
+        followed.append(_after(viewpoint, followed[-1], actions, viewpoint.logged(log, row)))
+    return followed
+
+
 def _judge_episode(observer: Observer, log: Log, rows: range, num_actions: int) -> list[_Row]:
     viewpoint, judged = observer.viewpoint, []
-    branches: Branches = [(1.0, viewpoint.first(viewpoint.logged(log, rows[0])[0]))]
-    for row in rows:
-        action, percepts = int(log.inputs["action"][row]), viewpoint.logged(log, row)
+    followed = _follow(viewpoint, log, rows, num_actions)
+    observer.rehearse([belief for branches in followed for _, belief in branches])
+    for row, branches in zip(rows, followed, strict=True):
         if not branches:
             raise BayestomError(f"{log.place(row)}: by the task's rules, the episode ended before this row.")
-        judged.append(_judge_row(observer, branches, action, percepts))
+        judged.append(
+            _judge_row(observer, branches, int(log.inputs["action"][row]), viewpoint.logged(log, row))
+        )
         if np.isnan(judged[-1].reward):
             raise ImpossibleObservationError(
                 f"{log.place(row)}: the partner's move is impossible in this task, given the rows before it."
             )
-        branches = _after(
-            viewpoint, branches, list(range(num_actions)) if action == MISSING else [action], percepts
-        )
     return judged
 
 

@@ -21,6 +21,7 @@ from bayestom.task.episodes import Episodes
 from bayestom.task.viewpoint import AnyBelief, Viewpoint
 
 SAME = 1e-7  # beliefs, or values in a task's scale, that are this close differ only by rounding or a tiny lapse rate
+_REHEARSING = 8.0  # the solver's effort on all the episodes that an observer judges
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,14 @@ class Observer:
         self.viewpoint, self.planner, self.told, self.seed = viewpoint, planner, told, seed
         self._estimates = isinstance(planner, planning.FastPOMCP)
         self._same_value = SAME * viewpoint.scale
+        self._effort_left = 0.0
+        if isinstance(planner, planning.Solution):
+            self.planner, self._effort_left = planner.copy(), _REHEARSING
+
+    def rehearse(self, beliefs: list[AnyBelief]) -> None:
+        """Prepare for an episode's beliefs. Off its own path, the solver's values are at first too low."""
+        if self._effort_left > 0:
+            self._effort_left -= self.planner.rehearse(beliefs, effort=self._effort_left)
 
     def _beliefs(self, played: Episodes, episode: int) -> Iterator[AnyBelief]:
         """The observer's belief before each action."""
@@ -102,7 +111,9 @@ class Observer:
     def _episode(self, played: Episodes, episode: int, split: bool) -> tuple[np.ndarray, ...]:
         """Each step's verdict, exact posterior and agent's belief."""
         verdicts, posteriors, stated = [], [], list[np.ndarray]()
-        for t, belief in enumerate(self._beliefs(played, episode)):
+        beliefs = list(self._beliefs(played, episode))
+        self.rehearse(beliefs)
+        for t, belief in enumerate(beliefs):
             posteriors.append(self.viewpoint.hypotheses(belief))
             gives_one = split and not np.isnan(played.beliefs[episode, t, 0])
             stated.append(played.beliefs[episode, t] if gives_one else (stated or posteriors)[-1])

@@ -123,3 +123,19 @@ def action_values(
     for action in range(len(out)):
         reward = take(step, visible, probs, action)
         out[action] = reward + step.chances.discount * lower_after(step, lower, floor, columns)
+
+
+@kernel
+def successors(
+    step: Step, visible: int, probs: np.ndarray, action: int, states: np.ndarray, beliefs: np.ndarray
+) -> int:
+    """Write the visible state and the belief after each observation of an action, and count them."""
+    take(step, visible, probs, action)
+    count = 0
+    for seen in range(len(step.worth)):
+        if step.after.size[seen] and step.branches.visible[seen] != ENDED:
+            states[count] = step.branches.visible[seen]
+            for hidden in range(len(probs)):
+                beliefs[count, hidden] = step.after.weights[seen, hidden] / step.after.mass[seen]
+            count += 1
+    return count

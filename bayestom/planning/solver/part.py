@@ -1,5 +1,6 @@
 """The bounds for one start belief, and the searches that tighten them."""
 
+import copy
 import threading
 
 from bayestom.planning.frames import AnyBelief, Point, frame_of
@@ -7,6 +8,7 @@ from bayestom.planning.problem import Plan
 from bayestom.planning.solver.initial import floor_of
 from bayestom.planning.solver.lookahead import Lookahead
 from bayestom.planning.solver.search import Search
+from bayestom.planning.solver.trial import Findings
 
 
 class Part:
@@ -27,6 +29,14 @@ class Part:
     def new_search(self, seed: int) -> Search:
         """A search from the start that has found nothing yet."""
         return Search(self.frame, self._lookahead.floor, self.start, seed)
+
+    def copy(self) -> "Part":
+        """A part with the same lower bound, which can change without changing this one."""
+        twin = copy.copy(self)
+        twin.lock, twin.search = threading.RLock(), self.new_search(seed=0)
+        with self.lock:
+            twin.search.take_in([Findings.of_vectors(*self.search.lower.vectors(self.frame.hidden))])
+        return twin
 
     def look_at_start(self) -> None:
         self.search.aim(self.start)

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayestom.planning.frames import Frame, Point
-from bayestom.planning.solver.backups import Step
+from bayestom.planning.solver.backups import Step, successors
 from bayestom.planning.solver.heuristic import advance
 from bayestom.planning.solver.initial import Covering, first_upper, first_vectors
 from bayestom.planning.solver.lower import Lower
-from bayestom.planning.solver.trial import BETWEEN_TRIALS, Bounds, Findings, Goal, Trial
+from bayestom.planning.solver.trial import BETWEEN_TRIALS, Bounds, Findings, Goal, Kind, Trial
 
 FINEST_GAP = 1e-10  # times the largest return: rounding keeps the bounds from coming much closer
 _FINDINGS_CELLS = 1_000_000
+_CALL_WORK = 150_000  # what a call from Python costs
 # With a horizon, hidden states often last, and a small probability may decide the end.
 _COARSENESS_WITH_HORIZON, _COARSENESS_WITHOUT = 2.0, 200.0
 
@@ -66,6 +67,21 @@ class Search:
         found = Findings.empty(max(_FINDINGS_CELLS // self.frame.hidden, 64), self.frame.hidden)
         self._advance(found, written=0, until=self.work + work, gap=gap)
         return Findings._make(column[: self._cursor["written"]] for column in found)
+
+    def back_up_around(self, point: Point) -> None:
+        """Raise the lower bound by one backup at each belief that can follow this one, and then at this one."""
+        trial, self._point = self._trial, point
+        found = Findings.empty(self.frame.observations + 3, self.frame.hidden)
+        trial.visible[0], trial.probs[0] = point.visible, point.probs
+        for action in range(self.frame.actions):
+            # The way back of a trial makes the backups, whatever beliefs its path holds.
+            count = successors(
+                self._step, point.visible, point.probs, action, trial.visible[1:], trial.probs[1:]
+            )
+            trial.at_most[: count + 1] = np.inf
+            self._cursor["kind"], self._cursor["depth"], self._cursor["descending"] = Kind.PLAY, count, False
+            self._cursor["work"] += _CALL_WORK
+            self._advance(found, written=0, until=np.iinfo(np.int64).max, gap=np.inf)
 
     def _advance(self, found: Findings, written: int, until: int = 0, gap: float = 0.0) -> None:
         visible, probs = self._point.visible, self._point.probs

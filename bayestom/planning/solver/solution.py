@@ -9,7 +9,7 @@ from bayestom.core.files import PathLike
 from bayestom.planning.belief import Belief
 from bayestom.planning.frames import AnyBelief, Detours, Starts
 from bayestom.planning.problem import Plan
-from bayestom.planning.solver.budget import Budget
+from bayestom.planning.solver.budget import WORK_OF_AN_EFFORT, Budget
 from bayestom.planning.solver.part import Part
 from bayestom.planning.solver.rounds import Rounds, Snapshot, Team
 from bayestom.planning.solver.storage import write_policy
@@ -93,6 +93,25 @@ class Solution:
         part = self._parts[self._starts.index(belief)]
         covering = Part(belief) if part.frame.locate(belief) is None else part
         return _tighten(covering, belief, Budget.of(seconds, gap, effort, threads=1))
+
+    def copy(self) -> "Solution":
+        """A solution to `rehearse` or `tighten`, while this one stays as it is."""
+        return Solution(self._starts, [part.copy() for part in self._parts], self.history, self.stopped)
+
+    def rehearse(self, beliefs: Sequence[AnyBelief], *, effort: float) -> float:
+        """Make `plan`'s values better at the beliefs of one episode, from the last to the first.
+
+        It stops once it has spent so much effort, and returns what it spent.
+        """
+        part = self._parts[self._starts.index(beliefs[0])]
+        with part.lock:
+            before = part.search.work
+            for point in filter(None, map(part.frame.locate, reversed(beliefs))):
+                if part.search.work - before >= effort * WORK_OF_AN_EFFORT:
+                    break
+                part.search.back_up_around(point)
+            part.look_at_start()
+            return (part.search.work - before) / WORK_OF_AN_EFFORT
 
     def to_dict(self) -> dict[str, object]:
         figures = {"lower": self.lower, "upper": self.upper, "gap": self.gap, "seconds": self.seconds}

@@ -114,6 +114,7 @@ class Trial(NamedTuple):
     def empty(cls, frame: Frame, seed: int) -> "Trial":
         depth = min(_PATH_CELLS // (frame.hidden + frame.actions), _MAX_DEPTH)
         depth = min(depth, len(frame.moves.payoff) + 1) if frame.ends else depth
+        depth = max(depth, frame.observations + 1)
         cursor = np.zeros(1, CURSOR)
         cursor["depth"], cursor["random"] = BETWEEN_TRIALS, seed
         return cls(
