@@ -37,7 +37,8 @@ def set_up(extras: str) -> None:
         [PYTHON, "-m", "pip", "install", "--editable", f".{extras}"], cwd=ROOT, stdout=sys.stderr
     ):
         sys.exit(
-            "The installation failed; pip's messages are above. Except on Linux x86-64 with Python 3.11 or 3.12, "
+            "The installation failed; pip's messages are above. "
+            "Except on Linux x86-64 with Python 3.11 or 3.12, "
             "pomdp-py must be built, which needs a C compiler."
         )
     stamp.write_text(digest)

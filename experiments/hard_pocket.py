@@ -97,15 +97,29 @@ method = (
 gap_columns = {name: name for name in ("ControlScore", "unknowable", "inference", "control")}
 pocket_columns = {"pocket_share": "costly share of steps with a right belief"}
 tables = [
-    table(f"Where the score is lost, after {fused.episodes:,} episodes", "agent", agents, gap_columns, method),
     table(
-        "Belief and the hard pocket", "agent", agents,
+        f"Where the score is lost, after {fused.episodes:,} episodes", "agent", agents, gap_columns, method
+    ),
+    table(
+        "Belief and the hard pocket",
+        "agent",
+        agents,
         {"kl": "KL from exact (nats)", **pocket_columns, "pocket_loss": "score lost there"},
     ),
-    table("The pocket of fused, by tags", "tags", contexts, pocket_columns | {"loss_per_episode": "score lost in an episode"}),
+    table(
+        "The pocket of fused, by tags",
+        "tags",
+        contexts,
+        pocket_columns | {"loss_per_episode": "score lost in an episode"},
+    ),
     table("The pocket of fused, by place in the episode", "place", settings, {"pocket_loss": "score lost"}),
-    table("Share of episodes with each failure mode", "agent", agents, {mode: words(mode) for mode in first.failure_modes}),
-]  # fmt: skip
+    table(
+        "Share of episodes with each failure mode",
+        "agent",
+        agents,
+        {mode: words(mode) for mode in first.failure_modes},
+    ),
+]
 draw_comparison(
     agents,
     {label: [found.pocket for found in runs[label]] for label in (PAPER, RETRAINED)},

@@ -1,4 +1,4 @@
-"""Learning curves of the five variants on `published`, against the exact ceiling and the paper's best policy."""
+"""Learning curves of the five variants on `published`, against the ceiling and the paper's best policy."""
 
 from _training import references, results, seeds
 from common import Experiment

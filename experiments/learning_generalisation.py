@@ -53,7 +53,8 @@ notes = [
     f"Means of {len(seeds(quick))} seeds with 95% intervals. All players meet the same episodes: "
     + ", ".join(f"{episodes(name)} a seed on {name}" for name in suites)
     + ".",
-    "The reference is bayes with the suite as its prior on published and grid. Elsewhere it is pomcp-fast with "
+    "The reference is bayes with the suite as its prior on published and grid. "
+    "Elsewhere it is pomcp-fast with "
     "dynamic as its prior, which is approximate and no ceiling.",
 ]
 rows = [[label, *(scores[name][label] for name in suites)] for label in [*learned, REFERENCE]]

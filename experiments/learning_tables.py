@@ -1,4 +1,4 @@
-"""The three tables of Beale (2026), with the published figures beside ours and the Bayesian reference beneath."""
+"""The three tables of Beale (2026), with the published figures beside ours and the Bayesian reference."""
 
 from _training import SHORT, length, references, results, seeds
 from common import Experiment

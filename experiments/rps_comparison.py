@@ -1,4 +1,4 @@
-"""People, a policy without memory, a recurrent policy, language models and Bayes, all against the seven bots."""
+"""People, a policy without memory, a recurrent policy, language models and Bayes against the seven bots."""
 
 import argparse
 
@@ -53,7 +53,7 @@ for name, count in zip(names, games, strict=True):
 
 players |= {name: (run.rewards, run.truth[:, 0]) for name, (run,) in runs.items()}
 returns = {name: mean_interval(rewards.sum(axis=1)) for name, (rewards, _) in players.items()}
-note = "The people were not told the seven rules. Bayes and reactive were, and the recurrent policy learned them by play."
+note = "The people were not told the seven rules. Bayes was, and the recurrent policy learned them by play."
 draw_players(
     task,
     {name: games for name, games in players.items() if not name.endswith(("llm", "llm-tom"))},

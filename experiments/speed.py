@@ -1,4 +1,4 @@
-"""The speed benchmarks, each in a process of its own. A ratio is ours over the baseline's, from the same run."""
+"""The speed benchmarks, each in its own process. A ratio is ours over the baseline's, from the same run."""
 
 import argparse
 import multiprocessing

@@ -26,7 +26,7 @@ SuiteName = Annotated[
     str | None,
     typer.Option(
         "--suite",
-        help="The lane's suite: published, grid, dynamic, held-out-partners, held-out-compositions or a TOML file.",
+        help="The lane's: published, grid, dynamic, held-out-partners, held-out-compositions or a TOML file.",
     ),
 ]
 Horizon = Annotated[
@@ -105,7 +105,7 @@ def on_lane(task: str | None) -> bool:
 
 
 def other_task(task: str | None, horizon: int | None = None, params: Any = None, **lane_only: Any) -> "Task":
-    """The task that `--task` names, which is not the lane. An option in `lane_only` must not have been given."""
+    """The task that `--task` names, other than the lane. No option in `lane_only` may have been given."""
     from bayestom.task.loading import load_task
 
     for name, value in lane_only.items():

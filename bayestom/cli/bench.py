@@ -82,7 +82,7 @@ def bench(
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
-    """Score agents on a task, beside the best that any agent can do. The lane's default suite is published."""
+    """Score agents on a task, beside the best that any can do. The lane's default suite is published."""
     from bayestom import rightofway, study
     from bayestom.report.benchmark import FILES, benchmark_table, write_benchmark
 

@@ -67,7 +67,7 @@ def compare(
     hints = []
     if checkpoint is None:
         hints.append(
-            "To add a recurrent policy, run `bayestom train --out DIR` on this task, and give --checkpoint FILE."
+            "To add a recurrent policy, run `bayestom train --out DIR` on this task, and give --checkpoint."
         )
     if model is None:
         hints.append(

@@ -40,7 +40,7 @@ def infer(
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
-    """The posterior over the partner's hidden state after each row of a log. The lane's default suite is grid."""
+    """The posterior over the partner after each row of a log. The lane's default suite is grid."""
     from bayestom import rightofway, study
     from bayestom.core.tabular import check_table_suffix, write_table
     from bayestom.report.posteriors import inferred_table

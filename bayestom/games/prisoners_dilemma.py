@@ -1,7 +1,7 @@
 """The repeated prisoner's dilemma, against one of the people in Dal Bo and Frechette's (2011) experiment.
 
-The shares and the tremble are the posterior means that `fit` finds for all 266 people. The payoffs and the chance of
-going on are those of the treatment D75R40.
+The shares and the tremble are the posterior means that `fit` finds for all 266 people. The payoffs and the
+chance of going on are those of the treatment D75R40.
 """
 
 from typing import Any
@@ -40,7 +40,7 @@ def start(_hidden: Any, params: Any) -> None:
 
 
 def step(hidden: Any, inputs: Any, params: Any) -> None:
-    """The memory is the same whatever the strategy, so both sides know it, and a planner treats it as visible."""
+    """The memory is the same whatever the strategy, so a planner can treat it as visible."""
     punishing = hidden.rounds_to_punish > 0
     by_strategy = [True, False, hidden.anyone_defected, hidden.we_defected, hidden.moves_differed, punishing]
     defects = jnp.where(jnp.array(by_strategy)[hidden.strategy], 1 - params.tremble, params.tremble)
@@ -70,7 +70,8 @@ def task() -> Task:
         step=step,
     )
     setting = (
-        "Two players play a prisoner's dilemma again and again. In each round both move at once. Each gets 40 if both "
+        "Two players play a prisoner's dilemma again and again. In each round both move at once. "
+        "Each gets 40 if both "
         "cooperate, and 25 if both defect. One who defects alone gets 50, and the other gets 12."
     )
     wording: dict[str, Any] = {"name": "prisoners-dilemma", "setting": setting, "descriptions": STRATEGIES}

@@ -26,8 +26,8 @@ def repeated_game(
     """Both sides move at once in each round, and we are paid `payoffs[our move][the partner's move]`.
 
     Args:
-        partner: Its input `action` is our move in the same round. To move at once, it must choose from its hidden
-            state alone, and use `action` only for what it remembers.
+        partner: Its input `action` is our move in the same round. To move at once, it must choose from its
+            hidden state alone, and use `action` only for what it remembers.
         horizon, go_on: The number of rounds, or the chance of another round after each.
         move: The observed variable that is the partner's move, if it has several discrete ones.
         actions: Our moves, if the partner does not read them; by default the same as its own.
@@ -61,7 +61,8 @@ def payoff_matrix(payoffs: ArrayLike, shape: tuple[int, int]) -> np.ndarray:
         matrix = np.zeros(0)
     if matrix.shape != shape or not np.isfinite(matrix).all():
         raise BayestomError(
-            f"payoffs must be finite numbers in {shape[0]} rows, one for each of our moves, and {shape[1]} columns, "
+            f"payoffs must be finite numbers in {shape[0]} rows, one for each of our moves, "
+            f"and {shape[1]} columns, "
             "one for each of the partner's."
         )
     return matrix

@@ -1,7 +1,7 @@
 """Rock, paper, scissors against one of the seven bots of Brockbank and Vul (2024).
 
-Moves are numbered so that m + 1 beats m, modulo 3. A bot follows its rule nine times in ten, and plays at random
-until it has the moves that its rule needs.
+Moves are numbered so that m + 1 beats m, modulo 3. A bot follows its rule nine times in ten, and plays at
+random until it has the moves that its rule needs.
 """
 
 from typing import Any
@@ -31,7 +31,8 @@ BOTS = {
         "after a loss, and repeats its move after a tie"
     ),
     "outcome_transition_dual_dependency": (
-        "steps through rock, paper and scissors as it did last time after a tie, one step further after a win, "
+        "steps through rock, paper and scissors as it did last time after a tie, "
+        "one step further after a win, "
         "and one step less after a loss"
     ),
 }

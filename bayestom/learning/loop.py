@@ -101,7 +101,7 @@ def _compiled_loop(key: _ByContent) -> Callable[[Learner, int, int, int], Learne
     def run(learner: Learner, seed: int, start: int, total: int) -> Learner:
         chance = draw_block(simulator, seed, start, min(start + BLOCK, total), learner.network.variant.batch)
         with jax.enable_x64(False), warnings.catch_warnings():
-            # JAX remembers a model's NumPy constants as float64 from its other uses, and warns as it rounds them.
+            # JAX remembers a model's constants as float64 from other uses, and warns as it rounds them.
             warnings.filterwarnings("ignore", "Explicitly requested dtype")
             return jax.block_until_ready(run_block(learner, chance, start, total))
 

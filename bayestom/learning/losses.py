@@ -34,7 +34,7 @@ def _chosen(log_probs: Array, index: Array) -> Array:
 
 
 def advantages(variant: Variant, batch: Batch) -> Array:
-    """How good each action turned out: its return standardised within the episode, or its advantage over the critic."""
+    """How good each action was: its return standardised within the episode, or its gain over the critic."""
     if variant.method == "reinforce":
         return _standardise(discounted(batch.payoffs, variant.discount), batch.live, axis=0)
     values = batch.values * batch.live

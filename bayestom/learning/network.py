@@ -1,4 +1,4 @@
-"""The recurrent network, for one step of one episode: `remember` folds in an observation, and `read` answers."""
+"""The recurrent network, for one step: `remember` folds in an observation, and `read` answers."""
 
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ class Sizes(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """Log-probabilities of our action, of each hypothesis and of the partner's next move; and the value to come.
+    """Log-probabilities of our action, each hypothesis and the partner's next move; and the value to come.
 
     A network without a head gives a uniform distribution, or a value of 0.
     """

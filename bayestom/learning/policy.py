@@ -24,7 +24,8 @@ class LearnedPolicy:
     """Takes the most likely action. Its reply also has `action_probs`, and `belief` if it has such a head.
 
     Attributes:
-        num_inputs: The observation's length. On the lane, 11 if it was trained on a suite that shows timeout pressure.
+        num_inputs: The observation's length. On the lane, 11 if it was trained on a suite that shows timeout
+            pressure.
         about: The task that it was trained on (`prior`), its `objective` and its `method`.
     """
 

@@ -2,7 +2,8 @@
 
 The paper names the criteria of the last rung only, and does not define a catastrophic seed. Here a seed is
 catastrophic if the candidate scores more than 0.10 below the baseline on it. That is about three of twenty
-episodes turned from success to collision, and about the whole gain for which the paper promoted its candidate.
+episodes turned from success to collision, and about the whole gain for which the paper promoted its
+candidate.
 """
 
 from dataclasses import asdict, dataclass
@@ -130,7 +131,7 @@ def gate(
     out: PathLike | None = None,
     **options: Any,
 ) -> Verdict:
-    """Keep or reject a candidate. The score is ToMCoordScore, or ControlScore on a suite without the five styles.
+    """Keep or reject a candidate by its ToMCoordScore, or its ControlScore if the suite has other styles.
 
     Args:
         baseline, candidate: A variant to train, an agent to play, or finished results on the five seeds.

@@ -74,7 +74,8 @@ def _from_folder(folder: Path) -> dict[str, Any]:
     runs = {str({key: value for key, value in settings.items() if key != "seed"}) for settings, _ in cells}
     if len(runs) != 1:
         raise BayestomError(
-            f"{folder} holds results of {len(runs)} learners or settings. Give the --out folder of one `bayestom train`."
+            f"{folder} holds results of {len(runs)} learners or settings. "
+            "Give the --out folder of one `bayestom train`."
         )
     seeds = {str(settings.get("seed")): result.get("metrics") for settings, result in cells}
     return cells[0][0] | {"suite": cells[0][1].get("suite"), "seeds": seeds}
@@ -90,7 +91,8 @@ def load_results(path: PathLike) -> SeedResults:
         or not all(seed.isdecimal() and len(seed) < 11 for seed in seeds)
     ):
         raise BayestomError(
-            f'{path} needs "seeds": {{"7": {{"ToMCoordScore": ...}}, ...}}, as `bayestom train --json` prints.'
+            f'{path} needs "seeds": {{"7": {{"ToMCoordScore": ...}}, ...}}, '
+            "as `bayestom train --json` prints."
         )
     suite, episodes = document.get("suite"), document.get("episodes")
     return SeedResults(

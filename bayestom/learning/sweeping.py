@@ -1,4 +1,4 @@
-"""Sweeps over seeds, variants and agents: one cell trains one seed of a variant, or plays one seed of an agent."""
+"""Sweeps: one cell trains one seed of a variant, or plays one seed of an agent."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -107,7 +107,7 @@ def sweep(
     overwrite: bool = False,
     resolve: Resolver = built_in,
 ) -> dict[str, SeedResults]:
-    """Train each variant, and play each agent, once for each seed. Where they run does not change the results.
+    """Train each variant, and play each agent, once for each seed. Where they run changes no result.
 
     Args:
         entrants: Variants, built-in agents' names and policies, or a dict from labels to them.
@@ -115,7 +115,8 @@ def sweep(
         out: A folder for each cell's result (`LABEL-seedS.json`) and checkpoint (`.npz`). A sweep that
             was stopped goes on from what is there.
         workers, scheduler, overwrite: See `core.sweeps.run_cells`.
-        resolve: Turns any other name into a policy. Each worker calls it, so the policy need not be picklable.
+        resolve: Turns any other name into a policy. Each worker calls it, so the policy need not be
+            picklable.
     """
     chosen, named = chosen_task(task, suite), _labelled(entrants)
     length, parcel, outdated = run_length(chosen, episodes), Parcel(chosen), list[Path]()

@@ -110,7 +110,8 @@ def train(
         variant: `plain`, `belief`, `context`, `fused`, `best`, or a `Variant` of your own.
         episodes: By default 800 on the lane, and elsewhere as many as hold 1.8 million steps.
         task, suite: Any task, or without one a suite of the lane.
-        checkpoint: A file that is saved every few seconds. If it holds this same run, training goes on from it.
+        checkpoint: A file that is saved every few seconds. If it holds this same run, training goes on from
+            it.
         overwrite: Start afresh, whatever the file holds.
     """
     variant, task, seed = (

@@ -14,7 +14,8 @@ class Variant:
     """A network and how it is trained. The defaults are the paper's recipe.
 
     Attributes:
-        belief: Has heads for the partner's style and next action; the policy head reads the style probabilities.
+        belief: Has heads for the partner's style and next action; the policy head reads the style
+            probabilities.
         context: Adds the hand-made action priors to the logits, and pays the stall penalty in training.
         deep: Has a layer before the GRU cell, which also reads our last action, and one after it.
         method: `reinforce` on the published reward, or `ppo` on ControlScore's utility. Under `ppo` the

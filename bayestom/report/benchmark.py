@@ -41,7 +41,8 @@ def _audit_notes(found: Audit, result: Benchmark) -> list[str]:
     unit = "reward" if result.task.for_scoring() is not result.task else result.task.simulator.score_name
     random = result.task.simulator.random
     notes = [
-        f"Inference is worth {span(found.inference)} of {unit}: the optimum less {found.rival}, the best policy that "
+        f"Inference is worth {span(found.inference)} of {unit}: the optimum less {found.rival}, "
+        "the best policy that "
         "we found without it. That is computed from the agents' model."
         + (f" In this run the difference was {found.in_play}." if random else "")
     ]

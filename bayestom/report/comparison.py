@@ -23,15 +23,17 @@ _HEADINGS = {
 def comparison_table(found: Comparison, *more_notes: str) -> Table:
     rows = [[name, *map(row.get, _HEADINGS)] for name, row in found.beliefs.items()]
     notes = [
-        "KL is in nats, and a lower Brier score is better. Both are means over the steps of the same episodes.",
-        f"The return is the {found.task.simulator.score_name} of one planner ({found.planner}) given each belief.",
+        "KL is in nats, and a lower Brier score is better. Both are means over the same episodes' steps.",
+        f"The return is the {found.task.simulator.score_name} of one planner ({found.planner}) "
+        "given each belief.",
     ]
     if found.temperature is not None:
         notes.append(
             f"Language model: {found.model}. Its temperature, from other episodes: {found.temperature}."
         )
         notes += found.temperature.warnings
-    title = f"Beliefs about the {found.task.scored} in {found.episodes:,} episodes of {found.task.name}, with 95% intervals"
+    title = f"Beliefs about the {found.task.scored} in {found.episodes:,} episodes of {found.task.name}"
+    title += ", with 95% intervals"
     return Table(title, ["belief", *_HEADINGS.values()], rows, [*notes, *more_notes])
 
 
@@ -54,7 +56,7 @@ def draw_beliefs(found: Comparison, path: PathLike) -> None:
 def draw_players(
     task: Task, players: Mapping[str, tuple[np.ndarray, np.ndarray]], note: str, path: PathLike
 ) -> None:
-    """Mean reward by step, and mean return by hypothesis, from each player's `rewards[episode, step]` and truths."""
+    """Mean reward by step and return by hypothesis, from each player's rewards and each episode's truth."""
     from bayestom.report.canvas import COLOURS, MARKERS, canvas, error_bars
     from bayestom.report.explanation_figures import draw_band
 

@@ -13,13 +13,13 @@ from bayestom.study.explanation import Explanation
 
 
 def precise(estimate: Estimate) -> str:
-    """Four decimals, since all that is unknowable on `published` is 0.0050; an interval if it has any width."""
+    """Four decimals, since the lane's smallest parts need them, and an interval if it has any width."""
     mean, low, high = (round(value, 4) + 0.0 for value in estimate[:3])
     return f"{mean:.4f}" + (f" [{low:.4f}, {high:.4f}]" if high > low else "")
 
 
 def shown_parts(found: Explanation) -> dict[str, Estimate]:
-    """The parts that sum to the gap: the regret only if it is not split, and the remainder only if there is one."""
+    """The parts that sum to the gap. The regret is shown only if unsplit, and a remainder only if any."""
     split = ("inference", "control") if "inference" in found.parts else ("regret",)
     return {name: found.parts[name] for name in ("unknowable", *split, *["remainder"] * (not found.adds_up))}
 
@@ -49,7 +49,8 @@ def gap_table(found: Explanation) -> Table:
     ]
     scores, units = found.scores, found.parts["gap"].n
     lines = [
-        f"{score}: oracle {scores['oracle'].mean:.4f}, reference ({reference}) {scores['reference'].mean:.4f}, "
+        f"{score}: oracle {scores['oracle'].mean:.4f}, "
+        f"reference ({reference}) {scores['reference'].mean:.4f}, "
         f"agent {scores['agent'].mean:.4f}."
     ]
     if any(round(part.high - part.low, 4) > 0 for part in parts.values()):

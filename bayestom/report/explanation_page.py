@@ -47,7 +47,7 @@ def _pictures(found: Explanation) -> dict[str, Picture]:
 
     pictures = {
         "gap": _picture(
-            "The parts of the gap, and the steps at which the score is lost. Bars and bands are 95% intervals.",
+            "The parts of the gap, and the steps at which score is lost. Bars and bands are 95% intervals.",
             of(figures.draw_parts, figures.draw_losses_by_step),
             (10, 3.4),
         )

@@ -95,7 +95,7 @@ def gate_table(verdict: "Verdict") -> Table:
 def draw_learning_curves(
     path: PathLike, results: Sequence["SeedResults"], references: Mapping[str, Mapping[str, float]]
 ) -> None:
-    """Both scores and F1 against episodes of training, with 95% bands over seeds and a line for each reference."""
+    """Both scores and F1 against episodes of training, with 95% bands and a line for each reference."""
     from bayestom.report.canvas import GREY, MARKERS, canvas
 
     metrics = ("ToMCoordScore", "ControlScore", "IntentionPredictionF1")

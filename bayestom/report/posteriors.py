@@ -16,7 +16,7 @@ _SHOWN, _MOST_LABELS = 20, 12
 
 
 def _final_columns(result: "Inferred") -> tuple[str, dict[str, np.ndarray]]:
-    """What to show of each row: the scored variable's probabilities, or else the continuous variables' means."""
+    """What to show of each row: the scored variable's probabilities, or else the continuous means."""
     if result.scored is None:
         means = {name: values for name, values in result.means.items() if values.ndim == 1}
         return "Posterior means", means
@@ -46,7 +46,7 @@ def inferred_table(result: "Inferred") -> Table:
 
 
 def calibration_plot(result: "Inferred", truth: Mapping[str, np.ndarray], path: PathLike) -> dict[str, float]:
-    """Draw how often the top label of each variable in `truth` was right, and return the calibration errors."""
+    """Draw how often the top label of each variable in `truth` was right. Returns the calibration errors."""
     from bayestom.report.canvas import canvas, draw_calibration
 
     curves = {name: calibration(result.marginals[name], labels) for name, labels in truth.items()}

@@ -1,4 +1,4 @@
-"""Getting to know one partner over repeated meetings: its continuous traits and, if it keeps one, its style."""
+"""Getting to know one partner over repeated meetings: its continuous traits, and any style that it keeps."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,7 +25,7 @@ Values = dict[str, np.ndarray]
 
 
 class Acquaintance:
-    """The posterior about one partner. After each episode call `meet`; to plan, pass `tables()` as a policy's `model`.
+    """The posterior about one partner. Call `meet` after each episode, and give `tables()` to a policy.
 
     Args:
         suite, model, lapse: As for `infer`.
@@ -35,9 +35,15 @@ class Acquaintance:
     """
 
     def __init__(
-        self, suite: SuiteLike = "dynamic", *, model: PartnerLike | None = None, particles: int = 64,
-        keep_style: bool = True, lapse: float = 0.0, seed: int = 0,
-    ) -> None:  # fmt: skip
+        self,
+        suite: SuiteLike = "dynamic",
+        *,
+        model: PartnerLike | None = None,
+        particles: int = 64,
+        keep_style: bool = True,
+        lapse: float = 0.0,
+        seed: int = 0,
+    ) -> None:
         self.suite, self.keep_style, self.lapse = (
             load_suite(suite),
             keep_style,
@@ -127,7 +133,7 @@ class Acquaintance:
         return Posterior.over("style", dict(zip(self.suite.styles, probs, strict=True)))
 
     def tables(self, draws: int = 24) -> Tables:
-        """The partner for a planner: this many posterior draws of the traits, each with its belief about the style."""
+        """The partner for a planner: posterior draws of the traits, each with its belief about the style."""
         values, styles = self.particles.values, np.exp(update(self._log_joint, 0.0)[0])
         parts = []
         for particle in systematic_resample(np.exp(self.particles.log_weights), draws, self._rng):

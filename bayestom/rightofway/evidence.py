@@ -36,7 +36,7 @@ class _Branches(NamedTuple):
 
 
 def static_priors(tables: Tables, suite: Suite, log: LaneLog, lapse: float) -> np.ndarray:
-    """For each episode, what turns the model's uniform prior over scenarios into the suite's, given the tags."""
+    """For each episode, what turns a uniform prior over scenarios into the suite's, given the tags."""
     cells = cell_of_static(tables, suite)
     return np.array([suite.cell_prior(context, lapse)[cells] for context in range(8)])[log.context] * np.prod(
         suite.shape
@@ -44,7 +44,10 @@ def static_priors(tables: Tables, suite: Suite, log: LaneLog, lapse: float) -> n
 
 
 def _factors(tables: Tables, rules: Rules, lapse: float, steps: int) -> np.ndarray:
-    """`[reading, step, release, static]`: the reading is certain, right or wrong; the release is past, not yet or now."""
+    """`[reading, step, release, static]`.
+
+    The reading is certain, right or wrong. The release is past, not yet or now.
+    """
     evidence_step = np.array(tables.static["evidence_step"])[tables.hidden_index("evidence_step")[:, 0]]
     due = np.arange(1, steps + 1)[:, None] >= evidence_step
     release = np.stack([np.ones_like(due), ~due, due], axis=1)
@@ -96,7 +99,8 @@ def _fits_positions(
     for edge in np.flatnonzero(~np.isin(rows, rows[fits]))[:1]:
         column, logged = ("partner_position", y[edge]) if we_moved[edge] else ("position", x[edge])
         raise BayestomError(
-            f"{log.place(rows[edge])}: the actions do not lead to {column} {logged / lane.UNITS:g}. Log each position "
+            f"{log.place(rows[edge])}: the actions do not lead to {column} {logged / lane.UNITS:g}. "
+            "Log each position "
             "after the move, from 0 to 8 and unrounded, with ours starting at 0; or leave the positions out."
         )
     return fits

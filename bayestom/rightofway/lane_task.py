@@ -41,11 +41,13 @@ class Lane(Task):
 
     Args:
         suite: The suite that is played.
-        prior: The suite whose scenarios and partner the agents expect. By default the suite's own choice, or itself.
+        prior: The suite whose scenarios and partner the agents expect. By default the suite's own choice, or
+            itself.
         model: A model file, in place of the prior's partner.
         params: That model's parameter values, or a list of posterior draws of them.
         objective: `score` for ControlScore, or `reward` for the published reward.
-        lapse: The probability that agents give to the partner acting at random. At 0, an impossible move is an error.
+        lapse: The probability that agents give to the partner acting at random. At 0, an impossible move is
+            an error.
     """
 
     def __init__(
@@ -129,7 +131,7 @@ class Lane(Task):
 
     @property
     def true_viewpoint(self) -> LaneViewpoint:
-        """Where the partner is random it has the agents' usual lapse, which changes nothing and shares their tables."""
+        """For a random partner it keeps the agents' tiny lapse, and so shares their tables."""
         tables = self.simulator.tables
         lapse = 0.0 if tables.deterministic else DEFAULT_LAPSE
         return _shared_viewpoint(self.suite, tables, self.suite.rules, self.objective, lapse)

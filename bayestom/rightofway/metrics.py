@@ -27,7 +27,7 @@ _RATES = ("SuccessRate", "CollisionRate", "DeadlockRate", "StrategySwitchAccurac
 
 
 class Tally(NamedTuple):
-    """For each episode: the metrics that are means, whether it is ambiguous, and its counts of styles guessed."""
+    """For each episode: the metrics that are means, whether it is ambiguous, and the styles guessed."""
 
     simulator: Any
     columns: dict[str, np.ndarray]

@@ -1,7 +1,7 @@
 """The lane told as a dialogue.
 
-The story holds what the exact agent knows: the tags, both moves, whether the lane is contested, and whether evidence
-is released. A language model gets a sentence about each style, where the exact agent has the rules.
+The story holds what the exact agent knows: the tags, both moves, whether the lane is contested, and whether
+evidence is released. A language model gets a sentence about each style, where the exact agent has the rules.
 """
 
 from bayestom.planning.belief import Belief

@@ -1,4 +1,4 @@
-"""The verbs' results with what only the lane has: the paper's figures, its hard pocket and its failure modes."""
+"""The verbs' results with what only the lane has: the paper's figures, hard pocket and failure modes."""
 
 from collections import Counter
 from dataclasses import dataclass, fields

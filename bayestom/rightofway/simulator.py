@@ -158,7 +158,7 @@ class Simulator(base.Simulator):
         return base.namespace(state.scenario).asarray(np.array(styles, np.int32))[state.scenario]
 
     def shown_to(self, policy: Any, numbers: np.ndarray) -> np.ndarray:
-        """Ten numbers, and timeout pressure too for a policy with `num_inputs = 11`; 0 in a suite without it."""
+        """Ten numbers. A policy with `num_inputs = 11` also gets timeout pressure, or 0 if there is none."""
         wanted = getattr(policy, "num_inputs", 10)
         if wanted not in (10, 11):
             raise BayestomError("it must be a function policy(observation, state) of 10 or 11 inputs.")
@@ -184,7 +184,7 @@ class Simulator(base.Simulator):
         return columns
 
     def metrics(self, played: Episodes) -> dict[str, float]:
-        """The nine metrics, ControlScore and MeanReturn. Without the five styles, F1 and ToMCoordScore are NaN."""
+        """The nine metrics, ControlScore and MeanReturn. With other styles, F1 and ToMCoordScore are NaN."""
         return Tally.of(played).metrics(np.ones(len(played)))
 
     def estimates(self, played: Episodes) -> dict[str, Estimate]:

@@ -52,7 +52,8 @@ def policy(
     Args:
         name: `blind`, `prior-only`, `reactive`, `pomcp`, `pomcp-fast`, `bayes` or `oracle`.
         prior: The suite whose scenarios and partner it expects. By default the suite's, or `published`.
-        suite: The suite that it will play, if not its prior. Only the oracle learns more from it than the rules.
+        suite: The suite that it will play, if not its prior. Only the oracle learns more from it than the
+            rules.
         model, params, objective, lapse: What else it assumes; see `Lane`.
         simulations, particles, seconds: Its effort; see `bayestom.policy`.
     """
@@ -108,9 +109,10 @@ def explain(
     name: str | None = None,
     **options: Any,
 ) -> Any:
-    """`bayestom.explain` on a suite, with the paper's hard pocket and failure modes unless the agent is a log.
+    """`bayestom.explain` on a suite. For a policy, it adds the paper's hard pocket and failure modes.
 
-    The reference always knows the suite's own scenarios and partner. `options` set up a built-in agent; see `policy`.
+    The reference always knows the suite's own scenarios and partner. `options` set up a built-in agent; see
+    `policy`.
     """
     assumed = _assumptions(options)
     if assumed and not isinstance(agent, str):
@@ -190,7 +192,8 @@ def infer(
         lapse: The probability that the partner acts at random, and that the scenario is not the suite's.
         particles: Use a particle filter of this size, not the exact one.
         traits: Treat the parameters as each partner's unknown traits, learned over that partner's episodes in
-            order. `particles` (64 by default) then counts draws of the traits, and the rest is summed out exactly.
+            order. `particles` (64 by default) then counts draws of the traits, and the rest is summed out
+            exactly.
         keep_style: With `traits`, a partner also has one style in all its episodes.
     """
     log, lane = read_log(log), Lane(suite, prior=suite, model=model, params=params)

@@ -1,4 +1,4 @@
-"""Right-of-way as an agent assumes it to be: a prior, a partner model and an objective, as planning problems."""
+"""The lane as an agent assumes it to be: a prior, a partner and an objective, as planning problems."""
 
 import threading
 from collections.abc import Sequence
@@ -58,7 +58,8 @@ def cell_of_static(tables: Tables, suite: Suite) -> np.ndarray:
 class Percept(NamedTuple):
     """What an agent takes from the ten numbers: the partner's last action, the tags' code and the release.
 
-    The noise on a position is three times the positions' spacing, so positions are worked out from the moves instead.
+    The noise on a position is three times the positions' spacing, so positions are worked out from the moves
+    instead.
     """
 
     reading: int
@@ -178,7 +179,7 @@ class LaneViewpoint(Viewpoint):
         return np.array(list(belief.posterior.marginal("style").values()))
 
     def with_hypotheses(self, belief: Belief, probs: np.ndarray) -> Belief:
-        """Where the belief has ruled a style out, the rest follows the prior in this context, or else in the suite."""
+        """For a style that is ruled out, the rest follows the prior in this context, or else in the suite."""
         context = next(code for code, problem in list(self._problems.items()) if problem is belief.problem)
         alike, fallback = np.ones(len(probs)), self.tables.prior
         for code in (_NO_CONTEXT, context):
@@ -236,7 +237,7 @@ class LaneViewpoint(Viewpoint):
         ]
 
     def _ledger_rollout(self, clock: Clock) -> np.ndarray:
-        """Rollouts earn the strategy switch whoever the partner is: one probe before release, one wait after."""
+        """Rollouts earn the strategy switch with any partner: one probe before release, one wait after."""
         owed = [
             ~clock.cautious & ~clock.released,
             clock.cautious & clock.released & (clock.taken & _HOLD_BACK == 0),

@@ -58,7 +58,7 @@ class Agent:
 
 
 class Planner(Agent):
-    """Filters, then plans. Its reply also has each action's `values`, its `belief` and its `surprise` in nats."""
+    """Filters, then plans. Its reply also has each action's `values`, its `belief` and its `surprise`."""
 
     def __init__(
         self,
@@ -202,12 +202,14 @@ def policy(
     """A built-in agent for a task, as a function `policy(observation, state)`.
 
     Args:
-        name: `bayes` is the best reply. `pomcp-fast` and `pomcp` search at each step. The yardsticks are `blind`,
-            `prior-only`, `reactive` and `oracle`. All those need a finite model; `lookahead` takes any.
+        name: `bayes` is the best reply. `pomcp-fast` and `pomcp` search at each step. The yardsticks are
+            `blind`, `prior-only`, `reactive` and `oracle`. All those need a finite model; `lookahead` takes
+            any.
         simulations: The budget of POMCP, or of `lookahead`, for each decision.
         particles: Have a POMCP plan from this many particles, not from the exact belief.
         seconds: How long the solver of `bayes` may search. By default it does a fixed amount of work.
-        llm: The language model, or its name, of `llm` (alone), `llm-tom` (with its own belief) and `llm-exact`.
+        llm: The language model, or its name, of `llm` (alone), `llm-tom` (with its own belief) and
+            `llm-exact`.
     """
     check_choice("agent", name, AGENTS)
     task = as_task(task)

@@ -15,7 +15,8 @@ class Audit(NamedTuple):
     """Values are computed from the agents' model, not sampled, and are in the agents' objective.
 
     Attributes:
-        values: For each yardstick, its lower and upper bound. They differ only for `bayes`, by the solver's gap.
+        values: For each yardstick, its lower and upper bound. They differ only for `bayes`, by the solver's
+            gap.
         rival: The best of the yardsticks that do not infer.
         in_play: `bayes` less that rival in the task's score, paired by episode, with its 95% interval.
     """
@@ -35,7 +36,7 @@ class Audit(NamedTuple):
         return self._above("oracle", "bayes") if "oracle" in self.values else None
 
     def _above(self, better: str, worse: str) -> tuple[float, float]:
-        """No policy is better than the optimum, nor that better than the oracle, so neither bound is below 0."""
+        """No policy beats the optimum, nor does that beat the oracle, so neither bound is below 0."""
         (low, high), (other_low, other_high) = self.values[better], self.values[worse]
         return max(low - other_high, 0.0), max(high - other_low, 0.0)
 

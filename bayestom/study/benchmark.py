@@ -47,7 +47,7 @@ class Benchmark:
 
     @cached_property
     def ceiling(self) -> dict[str, Estimate]:
-        """The oracle's metrics when it maximises the task's score; it is run now if it was not in the benchmark."""
+        """The oracle's metrics when it maximises the task's score. It is run now if it was not played."""
         scoring = self.task.for_scoring()
         if self.about.get("oracle", {}).get("objective") == scoring.true_viewpoint.objective:
             return self.estimates["oracle"]

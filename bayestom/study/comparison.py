@@ -36,8 +36,8 @@ class Comparison:
     """What `compare` found.
 
     Attributes:
-        beliefs: For each belief, with 95% intervals over episodes: `kl` from the exact posterior, `brier` score,
-            `accuracy`, `calibration_error`, and the planner's `return`; and `brier_above_exact` and
+        beliefs: For each belief, with 95% intervals over episodes: `kl` from the exact posterior, `brier`
+            score, `accuracy`, `calibration_error`, and the planner's `return`; and `brier_above_exact` and
             `return_below_exact`, which are paired by episode.
         curves: Each belief's calibration.
         planner: The method of the planner that was given each belief.
@@ -131,8 +131,9 @@ def compare(
     All beliefs watch the episodes that the planner plays with the exact one. Then it plays again with each.
 
     Args:
-        beliefs: More beliefs by name, each a function `(observation, state) -> (probabilities, memory)`. `state` is
-            None at the start, and then the last memory with the action taken. A recurrent policy's is `policy.watcher(task)`.
+        beliefs: More beliefs by name, each a function `(observation, state) -> (probabilities, memory)`.
+            `state` is None at the start, and then the last memory with the action taken. A recurrent policy's
+            is `policy.watcher(task)`.
         model: A language model or its name. It adds `llm-raw` and `llm-tempered`.
         memory: How many earlier steps that model reads.
         seconds: How long the solver may search for the planner. By default it does a fixed amount of work.

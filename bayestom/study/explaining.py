@@ -36,8 +36,8 @@ def _episode_count(simulator: Simulator, episodes: int | None) -> int:
 def _draw_rounds(simulator: Simulator, episodes: int, seed: int) -> Draws:
     """Whole rounds of the scenarios, with the same observation noise in each scenario of a round.
 
-    A policy that is a function of its observations then acts alike in all the scenarios that it cannot yet tell
-    apart. Those are exactly the posterior, so the steps' expected losses add up with no sampling error.
+    A policy that is a function of its observations then acts alike in all the scenarios that it cannot yet
+    tell apart. Those are exactly the posterior, so the steps' expected losses add up with no sampling error.
     """
     shape = episodes // simulator.scenarios, simulator.horizon + 1, simulator.num_noises
     noise = np.random.default_rng(seed).standard_normal(shape, dtype=np.float32)
@@ -132,7 +132,8 @@ def explain(
     """Split an agent's gap to the oracle into what cannot be known, its inference and its control.
 
     Args:
-        agent: A policy, a built-in agent's name, or a log of anyone's play, from `read_log` or as a DataFrame.
+        agent: A policy, a built-in agent's name, or a log of anyone's play, from `read_log` or as a
+            DataFrame.
         episodes: How many a policy plays; by default the task's own number.
         reference_simulations: The budget of the POMCP that stands in where the solver cannot be used.
         seconds: How long the solver may search. By default it does a fixed amount of work.

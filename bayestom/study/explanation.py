@@ -108,7 +108,7 @@ class Explanation:
 
     @cached_property
     def parts(self) -> dict[str, Estimate]:
-        """`gap` = `unknowable` + `regret` + `remainder`; and with a belief, `regret` = `inference` + `control`."""
+        """`gap` is `unknowable` + `regret` + `remainder`. With a belief, `regret` is split in two."""
         agent = self._by_unit(self.played.scores)
         oracle, reference = self.yardsticks["oracle"], self.yardsticks["reference"]
         parts = {"gap": oracle - agent, "unknowable": oracle - reference}
@@ -137,7 +137,7 @@ class Explanation:
 
     @cached_property
     def by_step(self) -> dict[str, list[Estimate]]:
-        """The learning curve: at each step, the `agent`'s and the `reference`'s reward, and the agent's `regret`."""
+        """The learning curve: each step's mean reward for the `agent` and the `reference`, and `regret`."""
         steps = range(int(np.nonzero(self.played.taken)[1].max()) + 1)
         curves = {
             "agent": (self.played.rewards, self.played.taken),
@@ -159,7 +159,7 @@ class Explanation:
             )
         if not self.task.true_viewpoint.scores_beliefs:
             notes.append(
-                "This task's partners have none of the hypotheses that are scored, so the regret is not split."
+                "This task's partners fit none of the scored hypotheses, so the regret is not split."
             )
         elif self.losses.belief is None:
             notes.append(

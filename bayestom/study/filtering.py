@@ -70,7 +70,7 @@ class Inferred:
 
     @property
     def log_evidence(self) -> np.ndarray:
-        """log P(what was observed | the inputs): for each subject if anything lasts, else for each episode."""
+        """log P(what was observed | the inputs), by subject if anything lasts, and else by episode."""
         if self.by_subject:
             return np.bincount(self.log.subject_of_episode, self.episode_log_evidence)
         return self.episode_log_evidence
@@ -144,7 +144,7 @@ class Inferred:
             yield record | {"steps": self._step_records(slice(*log.starts[at : at + 2]))}
 
     def truth(self, frame: pd.DataFrame, name: str | None = None) -> np.ndarray:
-        """For each row, the index of the true label, from the column `true_NAME` of the log as a DataFrame."""
+        """For each row, the true label's index, from the column `true_NAME` of the log as a DataFrame."""
         name = str(self.scored) if name is None else name
         check_choice("hidden variable", name, self.variables)
         column = plain_name(f"true_{name}")
@@ -175,7 +175,8 @@ def infer(
         model: A model or a task.
         log: What `read_log` gave, or a table whose columns have the model's own names.
         params: Parameter values; the others are the task's, or their prior medians.
-        particles: Use a particle filter of this size. Without it the result is exact wherever the model allows.
+        particles: Use a particle filter of this size. Without it the result is exact wherever the model
+            allows.
         lapse: The probability that the partner acts at random.
     """
     task = as_task(model).changed(params=params)

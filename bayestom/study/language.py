@@ -26,7 +26,7 @@ MAX_SENTENCES = 500  # hypotheses times the partner's moves, which are all score
 
 
 class Story(NamedTuple):
-    """An episode so far: its setting and turns, the exact belief and the last percept, and the model's own evidence."""
+    """An episode so far: its words, the exact belief, the last percept, and the model's own evidence."""
 
     setting: str
     turns: tuple[Turn, ...]
@@ -40,8 +40,8 @@ class Story(NamedTuple):
 class LanguageBelief:
     """A watcher whose likelihoods are a language model's probabilities for the partner's moves.
 
-    The model reads one hypothesis in words, and the last few steps. It starts from the task's prior, and takes the
-    hypothesis to hold for the whole episode.
+    The model reads one hypothesis in words, and the last few steps. It starts from the task's prior, and
+    takes the hypothesis to hold for the whole episode.
 
     Attributes:
         temperature: Log-likelihoods are divided by it.
@@ -60,7 +60,7 @@ class LanguageBelief:
         return turns[max(0, len(turns) - 2 * steps) :]
 
     def _evidence(self, story: Story, ours: Turn, reply: int) -> np.ndarray:
-        """The partner has only so many things to say, so each hypothesis's probabilities are normalised over them."""
+        """Each hypothesis's probabilities are normalised over the few things that the partner can say."""
         narrator = self.task.narrator
         if len(narrator.intentions) * len(narrator.replies) > MAX_SENTENCES:
             raise TooLargeError(
@@ -100,8 +100,9 @@ class LanguageBelief:
 class LanguageAgent:
     """A policy in which a language model chooses, given the setting, the last few steps and perhaps a belief.
 
-    The belief is the "Theory of Mind" section of Xia et al. (2025). It is rounded to tenths, so that prompts repeat and
-    their replies can be reused. A local model takes its likeliest move; a server is asked to name one.
+    The belief is the "Theory of Mind" section of Xia et al. (2025). It is rounded to tenths, so that prompts
+    repeat and their replies can be reused. A local model takes its likeliest move; a server is asked to name
+    one.
     """
 
     def __init__(self, task: Task, model: LanguageModel, kind: str = "llm") -> None:
@@ -134,7 +135,8 @@ class LanguageAgent:
                 self.model.score([f"{prompt}{US}:"] * len(moves), [f" {quote(m)}" for m in moves]).argmax()
             )
         listed = ", ".join(map(quote, narrator.actions))
-        question = f"{QUOTED_IS_DATA} You are {US}. Reply with a JSON object whose 'move' is your next one, of {listed}."
+        question = f"{QUOTED_IS_DATA} You are {US}. "
+        question += f"Reply with a JSON object whose 'move' is your next one, of {listed}."
         schema = record(move={"type": "string", "enum": list(narrator.actions)})
         return self.model.ask(prompt + question, schema, lambda reply: narrator.actions.index(reply["move"]))
 

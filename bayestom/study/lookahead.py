@@ -1,7 +1,8 @@
-"""A planner for any model, finite or not: it tries every short sequence of actions on draws from a particle belief.
+"""A planner for any model: it tries every short sequence of actions on draws from a particle belief.
 
-It plans afresh at each step, and takes the first action of the best sequence. It gives no credit to what an action
-would teach it, and sees nothing beyond the sequences' length, so it is a good reply and not a certified one.
+It plans afresh at each step, and takes the first action of the best sequence. It gives no credit to what an
+action would teach it, and sees nothing beyond the sequences' length, so it is a good reply and not a
+certified one.
 """
 
 import itertools

@@ -1,7 +1,7 @@
 """Recorded play as an agent: the regret of each step in a log of people, or of any outside agent.
 
-Where a move is missing, each way that the step could have gone is followed as a branch, and later steps are judged
-by the branches' mean.
+Where a move is missing, each way that the step could have gone is followed as a branch, and later steps are
+judged by the branches' mean.
 """
 
 from collections import defaultdict
@@ -31,7 +31,7 @@ class _Row(NamedTuple):
 
 
 def _after(viewpoint: Viewpoint, branches: Branches, actions: list[int], percepts: list[Percept]) -> Branches:
-    """The branches after a step, with those of one visible state merged. None is left if the episode is over."""
+    """The branches after a step, merged by visible state. None is left if the episode is over."""
     alike = defaultdict(list)
     for weight, belief in branches:
         for action in actions:
@@ -124,7 +124,7 @@ def _caveats(task: Task, log: Log, missed: int) -> tuple[str, ...]:
 def judge_log(
     task: Task, log: Log, observer: Observer
 ) -> tuple[Episodes, Losses, np.ndarray, tuple[str, ...]]:
-    """The log as episodes without states, their losses, each one's likeliest hypothesis, and what to bear in mind."""
+    """The log as episodes without states, their losses, each one's likeliest hypothesis, and caveats."""
     if "action" not in log.inputs:
         raise BayestomError(f"{log.source} has no column action, which holds the moves to be judged.")
     simulator, shape = task.simulator, (len(log), task.simulator.horizon)

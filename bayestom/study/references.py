@@ -57,7 +57,7 @@ def _with_doubt(viewpoint: Viewpoint, start: AnyBelief) -> AnyBelief:
 
 
 def solved(viewpoint: Viewpoint, seconds: float | None, *, judging: bool = False) -> Reference:
-    """The solver's policy. One for `judging` also covers hypotheses that the start rules out, which an agent may hold."""
+    """The solver's policy. For `judging`, it also covers hypotheses that the start rules out."""
     starts = viewpoint.starts()
     widened = [(_with_doubt(viewpoint, start) if judging else start, weight) for start, weight in starts]
     differs = any(new is not old for (new, _), (old, _) in zip(widened, starts, strict=True))

@@ -66,7 +66,7 @@ def simulate_episodes(
 def varied_params(
     model: Model, params: Params, spread: float, rng: np.random.Generator, vary: Sequence[str] | None = None
 ) -> Iterator[dict[str, np.ndarray]]:
-    """Subjects' parameter values, normal about `params` on the unconstrained scale; all of them, or those in `vary`."""
+    """Subjects' parameters, normal about `params` on the unconstrained scale; all, or those in `vary`."""
     values = model.settings(params)
     centre = model.unconstrain(values)
     for name in vary or ():

@@ -1,8 +1,8 @@
 """Beliefs from any source, replayed on an episode or handed to a planner.
 
-A *watcher* is a function `(observation, state) -> (probabilities, memory)`. It gives a probability to each of the task's
-hypotheses, and does not choose the action. `state` is None at an episode's start, and then the pair of its last memory
-and the action that was taken.
+A *watcher* is a function `(observation, state) -> (probabilities, memory)`. It gives a probability to each of
+the task's hypotheses, and does not choose the action. `state` is None at an episode's start, and then the
+pair of its last memory and the action that was taken.
 """
 
 import zlib
@@ -59,7 +59,7 @@ def checked(watcher: Watcher, name: str, size: int) -> Watcher:
 
 
 def replay(watcher: Watcher, played: Episodes, observations: np.ndarray) -> tuple[np.ndarray, list[Any]]:
-    """The watcher's beliefs `[episode, step, hypothesis]` before each action, and its last memory of each episode."""
+    """The watcher's beliefs `[episode, step, hypothesis]`, and its last memory of each episode."""
     beliefs, memories = np.full_like(played.beliefs, np.nan), []
     for episode, length in enumerate(played.lengths):
         state = None
@@ -71,7 +71,7 @@ def replay(watcher: Watcher, played: Episodes, observations: np.ndarray) -> tupl
 
 
 def planning_with(watcher: Watcher, agent: Planner) -> Policy:
-    """A policy that plans on the watcher's belief about the hypotheses, and on the exact one about all else."""
+    """A policy that plans on the watcher's belief about the hypotheses, and the exact one about the rest."""
 
     def act(observation: np.ndarray, state: Any) -> dict[str, Any]:
         known, memory = state or (None, None)

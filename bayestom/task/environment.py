@@ -12,7 +12,8 @@ from bayestom.task.simulators.base import RUNNING, Simulator, State
 class TaskEnv(gymnasium.Env):
     """Each reset draws one of the simulator's scenarios, or takes `options={"scenario": index}`.
 
-    Reaching the horizon is a truncation. `info` has the `outcome` and the step's `utility`, its share of the score.
+    Reaching the horizon is a truncation. `info` has the `outcome` and the step's `utility`, its share of the
+    score.
     """
 
     def __init__(self, simulator: Simulator, bound: float = np.inf) -> None:

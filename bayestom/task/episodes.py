@@ -88,7 +88,8 @@ def summarise(runs: Sequence[Episodes]) -> dict[str, Estimate]:
 def paired_difference(runs: Sequence[Episodes], others: Sequence[Episodes]) -> Estimate:
     """How far one agent's score is above another's on the same episodes.
 
-    Where nothing is random, a scenario that is played again is no new evidence, so each counts once, by its mean.
+    Where nothing is random, a scenario that is played again is no new evidence, so each counts once, by its
+    mean.
     """
     gaps = np.concatenate([run.scores - other.scores for run, other in zip(runs, others, strict=True)])
     if runs[0].simulator.random:

@@ -80,8 +80,9 @@ def read_log(
     Args:
         source: CSV, TSV, `.xlsx`, JSON Lines or a DataFrame.
         model: The model or the task whose variables the table holds.
-        subject, episode, step: The columns of those ids. Each is by default the column of its own name, if there is
-            one. Without episodes, a subject's rows are one episode; without steps, rows are in order of play.
+        subject, episode, step: The columns of those ids. Each is by default the column of its own name, if
+            there is one. Without episodes, a subject's rows are one episode; without steps, rows are in order
+            of play.
         columns: For a variable whose column has another name, that name.
     """
     return as_task(model).read_log(source, Columns(subject, episode, step, columns))

@@ -36,7 +36,8 @@ class ProcessTask(Task):
     @property
     def model(self) -> NoReturn:
         raise BayestomError(
-            f"the task {self.name!r} is fixed tables, with no parameters to set or to fit. Write it as a Model for that."
+            f"the task {self.name!r} is fixed tables, with no parameters to set or to fit. "
+            "Write it as a Model for that."
         )
 
     @property

@@ -3,8 +3,8 @@
     reply = policy(observation, state)
 
 `observation` is the task's float32 vector, and `state` is `None` at an episode's start. The reply is a dict
-with `action` (an index), `state` (handed back at the next call) and, optionally, `belief` (probabilities of the
-task's hypotheses), `belief_class` (the index of one) and `surprise`.
+with `action` (an index), `state` (handed back at the next call) and, optionally, `belief` (probabilities of
+the task's hypotheses), `belief_class` (the index of one) and `surprise`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -55,7 +55,7 @@ def best_guess(belief: np.ndarray) -> int:
 
 
 def read_reply(reply: Any, actions: Sequence[Any], hypotheses: Sequence[Any]) -> Decision:
-    """Check a reply. Without `belief_class`, the guess is the likeliest hypothesis of `belief`, if that is given."""
+    """Check a reply. Without `belief_class`, the guess is the likeliest hypothesis of any `belief`."""
     if not isinstance(reply, Mapping) or "action" not in reply:
         raise BayestomError(f"it returned {reply!r:.80}. A policy returns a dict with 'action' and 'state'.")
     belief, guess = np.full(len(hypotheses), np.nan), -1

@@ -106,7 +106,7 @@ class Task:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for tasks of equal content, whatever their names. Content that cannot be read equals no other."""
+        """Equal for tasks of equal content, whatever their names. Unreadable content equals no other."""
         return content_digest([self._content(), self.timing]) or uuid.uuid4().hex
 
     @property
@@ -169,7 +169,8 @@ class Task:
         if not self.actions or self.world is NO_WORLD:
             lacking = "pays nothing" if self.actions else "gives us no actions"
             raise BayestomError(
-                f"the task {self.name!r} {lacking}, so there is nothing to plan or to learn; simulate, infer and fit "
+                f"the task {self.name!r} {lacking}, so there is nothing to plan or to learn; "
+                "simulate, infer and fit "
                 "work on it. Make a Task with a World, or use bayestom.games.repeated_game."
             )
 
@@ -189,7 +190,8 @@ class Task:
         self.check_playable()
         if not self.finite:
             raise ModelError(
-                f"the solver and POMCP need a finite model, and {self.model.why_not_finite}. The agent `lookahead` "
+                f"the solver and POMCP need a finite model, and {self.model.why_not_finite}. "
+                "The agent `lookahead` "
                 "plans against any model; simulate, infer, train and the Gymnasium environment work too."
             )
         return unfold(self.model, self.tables, self.world, self.actions, self.timing, self.scored)
@@ -265,7 +267,8 @@ class Task:
                 )
         if model.per_subject and log.subjects is None and len(log) > 1:
             raise BayestomError(
-                f"{', '.join(model.per_subject)} lasts across a subject's episodes, and {log.source} has no column "
+                f"{', '.join(model.per_subject)} lasts across a subject's episodes, "
+                f"and {log.source} has no column "
                 "subject. Say which column names the subject."
             )
         return log

@@ -1,7 +1,8 @@
 """A finite model in a world, unfolded into the sparse process that planners read.
 
-The visible state is the world's state and the step count. Where the partner's changing state follows from what both
-sides did, as a memory of past moves does, it is visible too, and only the static state stays hidden.
+The visible state is the world's state and the step count. Where the partner's changing state follows from
+what both sides did, as a memory of past moves does, it is visible too, and only the static state stays
+hidden.
 """
 
 from typing import Any, NamedTuple
@@ -26,7 +27,7 @@ _BATCH = 64  # world states expanded in one compiled call
 
 
 class Unfolded(NamedTuple):
-    """A process, and for each of the model's hidden variables that stays hidden, its index in each hidden state."""
+    """A process, and for each variable that stays hidden, its index in each of the hidden states."""
 
     process: Process
     hidden: dict[str, np.ndarray]
@@ -45,7 +46,7 @@ def _every_value(variables: Domains) -> Arrays:
 
 
 class _WorldGraph:
-    """The world's states, numbered as they are reached, and the distinct rows of rewards over the hidden states."""
+    """The world's states, numbered as they are reached, and the distinct rows of rewards."""
 
     def __init__(self, model: Model, tables: Tables, world: World, num_actions: int) -> None:
         self.model, self.tables, self.world, self.num_actions = model, tables, world, num_actions
@@ -133,7 +134,7 @@ class _WorldGraph:
 
 
 def _memory_is_visible(tables: Tables) -> bool:
-    """Whether the changing state starts at one value, and then follows from the inputs and observations alone."""
+    """Whether the changing state starts at one value, and follows from the inputs and observations."""
     choices = (tables.kernel > 0).any(axis=2).sum(axis=-1)
     return bool((tables.initial > 0).any(axis=0).sum() == 1 and choices.max() == 1)
 

@@ -26,7 +26,8 @@ class Viewpoint(ABC):
 
     Attributes:
         name, objective: What the agent expects to meet, and what it maximises.
-        deterministic: Whether nothing is left to chance but the first hidden state, so that exact search can finish.
+        deterministic: Whether nothing is left to chance but the first hidden state, so that exact search can
+            finish.
         scale: The size of a notable reward, by which rounding errors are judged.
         solved: The planners that have been built for it.
     """
@@ -67,7 +68,7 @@ class Viewpoint(ABC):
 
     @abstractmethod
     def told(self, belief: AnyBelief | None, action: int, percept: Percept, truth: State) -> AnyBelief:
-        """The belief of one who is told the simulator's state, after a step or, with no belief yet, at the start."""
+        """The belief of one who is told the simulator's state. `belief` is None at an episode's start."""
 
     @abstractmethod
     def reward(self, belief: AnyBelief, action: int, percept: Percept) -> tuple[float, float]:
@@ -214,14 +215,14 @@ class ProcessViewpoint(Viewpoint):
         return planning.blind(BeliefPoint.start(self.process))[0]
 
     def thinned(self, belief: BeliefPoint, particles: int, seed: int) -> BeliefPoint:
-        """The planner's sample. The next update starts from the exact belief, so no hypothesis is lost for good."""
+        """The belief as a systematic sample of so many hidden states holds it."""
         drawn = systematic_resample(belief.probs, particles, np.random.default_rng(seed))
         return replace(belief, log_probs=log(np.bincount(drawn, minlength=len(belief.probs)) / particles))
 
     def after_with_particles(
         self, belief: BeliefPoint, action: int, percept: int, particles: int, seed: int
     ) -> BeliefPoint:
-        """Static hypotheses keep their weights, so none is lost. If no particle fits, the filter starts from anywhere."""
+        """Static hypotheses keep their weights. If no particle fits, the filter starts from anywhere."""
         try:
             after = belief.after(action, percept)
         except ImpossibleObservationError:

@@ -28,11 +28,12 @@ class World:
     """Pure functions on JAX arrays, about one step. As in a model, a discrete value is its label's index.
 
     Attributes:
-        step: `step(state, action, observed, hidden)` returns the next state as a dict, our reward, and whether the
-            episode is over. `observed` is what the partner did in this step, and `hidden` its state before that.
-            Only the reward may depend on `hidden`.
+        step: `step(state, action, observed, hidden)` returns the next state as a dict, our reward, and
+            whether the episode is over. `observed` is what the partner did in this step, and `hidden` its
+            state before that. Only the reward may depend on `hidden`.
         start: The first visible state, as a dict of numbers or arrays. The functions read it as `state.name`.
-        inputs: `inputs(state, action)` returns the model's inputs as a dict. An input named `action` is filled in.
+        inputs: `inputs(state, action)` returns the model's inputs as a dict. An input named `action` is
+            filled in.
     """
 
     step: Callable[..., tuple[Mapping[str, Any], Any, Any]]
@@ -68,7 +69,8 @@ class World:
 def _like(name: str, new: jax.Array, old: jax.Array) -> jax.Array:
     if new.shape != old.shape or not np.can_cast(new.dtype, old.dtype, "same_kind"):
         raise ModelError(
-            f"the world's {name!r} starts as {old.dtype}{list(old.shape)} and becomes {new.dtype}{list(new.shape)}. "
+            f"the world's {name!r} starts as {old.dtype}{list(old.shape)} "
+            f"and becomes {new.dtype}{list(new.shape)}. "
             "Give its start the same type and shape, such as 0.0 for a number with a fraction."
         )
     return new.astype(old.dtype)

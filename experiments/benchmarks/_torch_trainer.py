@@ -21,7 +21,7 @@ def _tensor(array: Any) -> torch.Tensor:
 
 class Network(nn.Module):
     def __init__(self, ours: Any) -> None:
-        """Copy our weights. Our cell has one bias where PyTorch's has two, so the spare part is held at zero."""
+        """Copy our weights. Our cell has one bias where PyTorch's has two, so the spare is held at zero."""
         super().__init__()
         units = ours.variant.units
         self.cell = nn.GRUCell(ours.num_inputs, units)

@@ -1,4 +1,4 @@
-"""Whole commands by the wall clock, start-up included: the median of three runs, after one that fills the caches."""
+"""Whole commands by the wall clock: the median of three runs, after one that fills the caches."""
 
 import resource
 import subprocess

@@ -1,4 +1,4 @@
-"""Five hypotheses on a ten-turn dialogue: prefix reuse against a full forward pass for each hypothesis and turn."""
+"""Five hypotheses on a ten-turn dialogue: prefix reuse against a full pass for each hypothesis and turn."""
 
 import time
 

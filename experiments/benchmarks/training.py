@@ -1,6 +1,7 @@
 """The compiled trainer against a plain PyTorch loop with the same network, loss and simulator, on one thread.
 
-Both train `fused`, one episode an update, from the same weights and draws, and so must end with the same weights.
+Both train `fused`, one episode an update, from the same weights and draws, and so must end with the same
+weights.
 """
 
 import time

@@ -70,10 +70,12 @@ def test_the_filters_work_in_a_browser(found, page, tmp_path):
     use = """<script>
         mode.value = "right_read_wrong_action"; mode.onchange(); worst.click();
         const drawn = [...document.images].filter((image) => image.naturalWidth).length;
-        document.title = `${shown.value}; first ${log.tBodies[0].rows[0].cells[0].textContent}; ${drawn} drawn`;
+        const first = log.tBodies[0].rows[0].cells[0].textContent;
+        document.title = `${shown.value}; first ${first}; ${drawn} drawn`;
     </script>""".replace("<script>", "<script>onload = () => {").replace("</script>", "}</script>")
     (tmp_path / "page.html").write_text(page + use, encoding="utf-8")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync dump-dom"
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync dump-dom"
     flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = [browser, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path / 'profile'}"]
     dom = subprocess.run(

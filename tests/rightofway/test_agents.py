@@ -91,7 +91,7 @@ def test_agents_recover_from_a_partner_that_breaks_their_model():
 
 @pytest.mark.slow
 def test_the_audit_of_the_dynamic_suite_agrees_with_another_solver():
-    """That solver found 0.6121 to 0.6123 for the optimum, 0.610 without memory, 0.594 on the prior and 0.633 told."""
+    """It found 0.6121 to 0.6123 for the optimum, 0.610 without memory, 0.594 on the prior and 0.633 told."""
     values = bench(["prior-only", "reactive", "bayes", "oracle"], "dynamic", episodes=8).audit.values
     assert values["bayes"][0] <= 0.6124 and values["bayes"][1] >= 0.6120
     assert values["bayes"][1] - values["bayes"][0] < 0.002

@@ -81,7 +81,7 @@ def test_bench_audits_a_pomdp_file(cli, tiger, tmp_path):
     ).json
     assert list(found["agents"]) == ["blind", "prior-only", "reactive", "pomcp-fast", "bayes", "oracle"]
     assert found["agents"]["oracle"]["MeanReturn"] == pytest.approx(40, abs=0.05)
-    # Never listening twice, one does best never to open a door. The optimum at this discount is 1.933 (Kaelbling et al.).
+    # One who cannot count growls does best never to open a door. Value iteration puts the optimum at 1.933.
     assert found["audit"]["values"]["reactive"][0] == pytest.approx(-4, abs=1e-3)
     assert found["audit"]["inference"] == pytest.approx([5.933, 5.933], abs=0.02)
     assert {path.name for path in (tmp_path / "out").iterdir()} == {

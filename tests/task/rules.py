@@ -1,4 +1,4 @@
-"""The built-in tasks stated again in plain Python, with brute force over them. Nothing here uses a filter or a planner."""
+"""The built-in tasks stated again in plain Python, with brute force that uses no filter or planner."""
 
 import itertools
 from collections import defaultdict

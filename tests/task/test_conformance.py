@@ -11,7 +11,7 @@ import bayestom as bt
 from bayestom.task.loading import BUILT_IN
 from tests.task import rules
 
-# Each task's rules in plain Python, a short horizon, and a parameter to plant with the values that it is sought among.
+# Each task's rules in plain Python, a short horizon, and a parameter to plant among three values.
 CASES = {
     "right-of-way": (rules.Lane(), 4, "noise", [0.05, 0.15, 0.3]),
     "rps-bots": (rules.Bots(), 3, "follows_rule", [0.6, 0.7, 0.8]),

@@ -137,7 +137,7 @@ def test_the_evidence_is_by_subject_and_equals_the_closed_form():
     result, expected = bt.infer(MODEL, bt.read_log(FRAME, MODEL, **NAMES)), []
     for subject in ("p2", "p10"):
         by_kind = np.ones(2)
-        for choice, action, rt in FRAME[FRAME.ID == subject].iloc[:, 3:6].itertuples(index=False):
+        for choice, action, rt in FRAME[subject == FRAME.ID].iloc[:, 3:6].itertuples(index=False):
             agrees = (
                 np.full(2, 0.55)
                 if pd.isna(action)

@@ -14,7 +14,7 @@ PLACES, ACTIONS, KINDS, MOODS, MOVES = 3, 2, 2, 2, 2
 
 
 def random_task(seed):
-    """A task, and the same as dense arrays over (place, kind, mood). With an odd seed the mood is a mere memory."""
+    """A task, and the same as dense arrays over (place, kind, mood). With an odd seed, mood is a memory."""
     rng = np.random.default_rng(seed)
     acts = rng.dirichlet(np.ones(MOVES), (PLACES, KINDS, MOODS))
     acts[0, 0, 0] = [1, 0]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayestom.core.errors import check_choice
+from bayestom.core.transcript import Turn
 from bayestom.dialogue.casino.corpus import ITEMS, ORDERS
 from bayestom.dialogue.casino.prompted import SCENARIO, describe
 from bayestom.dialogue.likelihood import Likelihood
@@ -14,7 +15,6 @@ from bayestom.dialogue.negotiation import game
 from bayestom.dialogue.policy import KINDS, Regimes, theory_of_mind_section
 from bayestom.dialogue.prompts import QUOTED_IS_DATA, record, spoken
 from bayestom.dialogue.tracker import IntentionTracker
-from bayestom.core.transcript import Turn
 from bayestom.inference import Posterior
 from bayestom.llm import LanguageModel
 

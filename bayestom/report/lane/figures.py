@@ -17,7 +17,7 @@ from bayestom.task.episodes import Episodes
 
 
 def draw_episode(played: Episodes, episode: int, agent: str, path: PathLike) -> None:
-    """Both positions, both sides' actions, and the agent's belief about the style before each of its actions."""
+    """Both positions, both sides' actions, and the agent's belief about the style before each action."""
     length, states = played.lengths[episode], played.states
     scenario, steps = played.simulator.suite.scenarios[states.scenario[episode, 0]], np.arange(length)
     with canvas(path, 3, 1, size=(8, 7), sharex=True) as (figure, (positions, actions, beliefs)):
@@ -51,7 +51,8 @@ def draw_episode(played: Episodes, episode: int, agent: str, path: PathLike) -> 
         for axes in (positions, actions, beliefs):
             axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
         figure.suptitle(
-            f"{agent} meets style {scenario.style} in {scenario.family}: {OUTCOMES[states.outcome[episode, -1]]}"
+            f"{agent} meets style {scenario.style} in {scenario.family}: "
+            f"{OUTCOMES[states.outcome[episode, -1]]}"
         )
 
 

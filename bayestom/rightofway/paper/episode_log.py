@@ -16,11 +16,19 @@ from bayestom.rightofway.rules.names import ACTIONS, OUTCOMES, Outcome
 from bayestom.study.regret import SAME
 
 FAILURE_MODES = {
-    "right_read_wrong_action": "Names the true style, yet takes a costly action that its belief does not excuse.",
+    "right_read_wrong_action": (
+        "Names the true style, yet takes a costly action that its belief does not excuse."
+    ),
     "politeness_under_urgency": "Under high urgency, waits or yields at a cost where it should have pressed.",
-    "caution_into_deadlock": "A run of cautious actions starts at no cost, turns costly and ends in deadlock.",
-    "static_social_mapping": "A costly action is its usual answer to that style, here and under tags where it is free.",
-    "late_use_of_evidence": "After release, its belief or its stance comes round two or more steps late, at a cost.",
+    "caution_into_deadlock": (
+        "A run of cautious actions starts at no cost, turns costly and ends in deadlock."
+    ),
+    "static_social_mapping": (
+        "A costly action is its usual answer to that style, here and under tags where it is free."
+    ),
+    "late_use_of_evidence": (
+        "After release, its belief or its stance comes round two or more steps late, at a cost."
+    ),
 }
 LAG = 2  # steps
 

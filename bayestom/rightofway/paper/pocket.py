@@ -91,7 +91,7 @@ class Steps:
 
     @cached_property
     def right(self) -> np.ndarray:
-        """The agent names the true style, and not merely as the first of several that it holds equally likely."""
+        """The agent names the true style, and not merely as the first of several that tie."""
         named, beliefs = self.guesses == self.style[:, None], self.played.beliefs
         on_top = beliefs > beliefs.max(axis=-1, keepdims=True) - SAME
         guess_on_top = np.take_along_axis(on_top, self.guesses[..., None], axis=-1)[..., 0]
@@ -103,7 +103,7 @@ class Steps:
 
     @cached_property
     def misplay(self) -> np.ndarray:
-        """What the action cost beyond the belief: the control loss, or the regret of an agent without a belief."""
+        """What the action cost beyond the belief: the control loss, or without a belief the regret."""
         return self.losses.regret if self.losses.control is None else self.losses.control
 
     @cached_property

@@ -71,7 +71,8 @@ def _model(
         raise ModelError(f"{source} must define step(hidden, situation, params).")
     if not isinstance(own, dict) or own.keys() & set(SCENARIO_VARIABLES):
         raise ModelError(
-            f"{source}: HIDDEN must be a dict of the model's own variables; the suite gives {SCENARIO_VARIABLES}."
+            f"{source}: HIDDEN must be a dict of the model's own variables; "
+            f"the suite gives {SCENARIO_VARIABLES}."
         )
     numbered = list(dict.fromkeys(FAMILIES + families))
     values = {"family": [numbered.index(family) for family in families], "evidence_step": list(steps)}
@@ -98,7 +99,7 @@ def _model(
 
 
 def load_model(model: PartnerLike | None = None, suite: "Suite | PathLike" = "dynamic") -> "Model":
-    """A model file (by default the suite's own partner) over the suite's styles, families and evidence steps."""
+    """A model file, by default the suite's partner, over the suite's styles, families and evidence steps."""
     from bayestom.rightofway.suites.files import load_suite
 
     suite = load_suite(suite)

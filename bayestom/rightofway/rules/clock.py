@@ -10,7 +10,7 @@ from bayestom.rightofway.rules.lane import Array, Context, Rules
 
 
 class Clock(NamedTuple):
-    """`cautious`: we took a cautious action before release. `taken`: our actions since release, one bit each."""
+    """`cautious`: we took a cautious action before release. `taken`: our actions since, one bit each."""
 
     t: Array
     stall: Array
@@ -29,7 +29,7 @@ class Move(NamedTuple):
 
 
 class Stakes(NamedTuple):
-    """What the hidden scenario decides: the preferred actions' bits, the ambiguous weight or 0, and the release."""
+    """What the scenario decides: the preferred actions' bits, the ambiguous weight or 0, and the release."""
 
     preferred: Array
     ambiguous_weight: Array

@@ -67,7 +67,7 @@ def contested(x: Array, y: Array) -> Array:
 
 
 def _half_width(narrow: Array) -> Array:
-    """The single-lane stretch, for `swept` and `Phase`: within 1.0 of the bottleneck, or 1.25 if narrow, exclusive."""
+    """The single-lane stretch reaches just under 1.0 from the bottleneck, or 1.25 if it is narrow."""
     return 20 + 5 * narrow
 
 

@@ -1,4 +1,4 @@
-"""The lane as tables over *places*, the pairs of positions; and the actions that POMCP's rollouts take in each."""
+"""The lane as tables over *places*, the pairs of positions; and the actions of POMCP's rollouts in each."""
 
 from functools import cache
 

@@ -21,7 +21,7 @@ def efficiency(rules: Rules, t: Array, outcome: Array) -> Array:
 
 
 def utility(rules: Rules, t: Array, outcome: Array, switches: Array, ambiguous_weight: Array) -> Array:
-    """One step's share of ControlScore. An episode's steps sum to its utility, and ControlScore is their mean.
+    """One step's share of ControlScore, which is the mean over episodes of their steps' sum.
 
     Args:
         t, outcome: After the step.

@@ -22,9 +22,21 @@ MAX_BYTES, MAX_SCENARIOS, MAX_HORIZON = 1_000_000, 20_000, 60
 PUBLISHED_AMBIGUOUS = ("ambiguous_commit", "false_friend", "late_disambiguation")
 
 _KEYS = (
-    "format", "version", "name", "partner", "parameters", "collision", "horizon", "pressure_step", "misread",
-    "families", "ambiguous", "episodes", "prior", "scenario",
-)  # fmt: skip
+    "format",
+    "version",
+    "name",
+    "partner",
+    "parameters",
+    "collision",
+    "horizon",
+    "pressure_step",
+    "misread",
+    "families",
+    "ambiguous",
+    "episodes",
+    "prior",
+    "scenario",
+)
 
 SuiteLike = Suite | PathLike
 

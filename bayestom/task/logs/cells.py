@@ -62,7 +62,7 @@ def _spellings(label: Any) -> list[str]:
 
 
 def label_parser(what: str, labels: Sequence[Any], aliases: Mapping[str, Any] | None = None) -> Parser:
-    """Turns a cell into a label's index. Any spelling will do that fits one label, and so will its initial."""
+    """Turns a cell into a label's index. Any spelling or initial will do that fits only one label."""
     names = [(text, at) for at, label in enumerate(labels) for text in _spellings(label)]
     names += [(text, labels.index(label)) for text, label in (aliases or {}).items() if label in labels]
     exact = dict(names)
@@ -157,7 +157,7 @@ class Cells:
         return any(texts[code] not in _MISSING_IDS for code in np.unique(codes))
 
     def ids(self, column: str) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's rank among the sorted ids, and those ids: numbers if all are whole numbers, else text."""
+        """Each row's rank among the sorted ids, and those ids: numbers if all are whole, else text."""
         codes, texts = self._coded[column]
         for at in np.flatnonzero(np.array([text in _MISSING_IDS for text in texts])[codes])[:1]:
             raise self.fault(at, f"{column} is {'missing' if texts[codes[at]] else 'empty'}.")

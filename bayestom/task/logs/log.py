@@ -72,7 +72,7 @@ class Log:
         )
 
     def column(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """A column that holds for a whole episode, such as a treatment: each episode's index, and the levels."""
+        """A column that holds for a whole episode, such as a treatment: each one's index, and the levels."""
         column = plain_name(name)
         if column not in self.table:
             raise BayestomError(f"{self.source}: {unknown('column', name, self.table.columns)}")

@@ -26,7 +26,7 @@ class Order(NamedTuple):
 
 
 def put_in_order(cells: Cells, subject: str, episode: str, step: str) -> Order:
-    """Sort by these columns' ids. Without the first two, all rows are of one; without steps, rows are in turn."""
+    """Sort by these columns. A missing id column means one id; without steps, rows keep their order."""
     zeros = np.zeros(len(cells), np.int64)
     subject_rank, subject_ids = cells.ids(subject) if cells.has_ids(subject) else (zeros, None)
     episode_rank, episode_ids = cells.ids(episode) if episode in cells else (zeros, zeros[:1])
@@ -63,7 +63,7 @@ def _check_steps_follow(cells: Cells, order: Order, in_turn: np.ndarray) -> None
 
 
 def check_first_steps(cells: Cells, order: Order) -> None:
-    """An episode that starts later than most has lost its first rows, unless it counts on from the one before."""
+    """An episode that starts later than most has lost rows, unless it counts on from the one before."""
     firsts, lasts = order.step_numbers[order.starts[:-1]], order.step_numbers[order.starts[1:] - 1]
     values, counts = np.unique(firsts, return_counts=True)
     usual = values[counts.argmax()]

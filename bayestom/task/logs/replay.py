@@ -29,7 +29,7 @@ def _filled(values: np.ndarray, guess: int, labels: Any) -> np.ndarray:
 
 
 def with_world_inputs(log: Log, model: Model, world: World, actions: tuple[Any, ...]) -> Log:
-    """Add the inputs that the log has no column for. A missing move is refused if a later input depends on it."""
+    """Add the inputs that the log has no column for. They must not depend on a missing move."""
     absent = [name for name in model.inputs if name not in log.inputs]
     if not absent:
         return log
@@ -65,7 +65,9 @@ def with_world_inputs(log: Log, model: Model, world: World, actions: tuple[Any, 
         for name, values in replayed(guess).items():
             for at in np.flatnonzero(values != inputs[name])[:1]:
                 raise BayestomError(
-                    f"{log.place(at)}: the input {name} depends on a move that is missing. Give the log a column "
-                    f"{name}, or have the model remember past moves in a hidden variable, which sums the move out."
+                    f"{log.place(at)}: the input {name} depends on a move that is missing. "
+                    "Give the log a column "
+                    f"{name}, or have the model remember past moves in a hidden variable, "
+                    "which sums the move out."
                 )
     return replace(log, inputs=log.inputs | inputs)

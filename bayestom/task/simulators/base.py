@@ -27,7 +27,7 @@ NOT_YET = -1  # the last action or observation, before the first step
 
 
 class Step(NamedTuple):
-    """What a step brought: the index of what the partner did, the reward, and the step's share of the score."""
+    """What a step brought: the index of the partner's move, the reward, and its share of the score."""
 
     reply: Array
     reward: Array
@@ -79,7 +79,7 @@ class Simulator(ABC):
 
     @abstractmethod
     def step(self, state: State, action: Array, uniform: Array) -> tuple[State, Step]:
-        """Take an action index, with two draws `uniform[..., 2]`. An episode that has ended stays as it is."""
+        """Take an action index, with two draws `uniform[..., 2]`. An ended episode stays as it is."""
 
     @abstractmethod
     def truth(self, state: State) -> Array:

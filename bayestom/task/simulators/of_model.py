@@ -120,8 +120,8 @@ _compiled = jax.jit(_for_each, static_argnums=(0, 1))
 class ModelSimulator(Simulator):
     """An observation is the partner's last step, our last action, the world's state and the time.
 
-    A discrete value is shown one-hot, and all zeros before the first step. An input that the world does not give
-    is drawn afresh at each step: a discrete one uniformly, and a continuous one from a standard normal.
+    A discrete value is shown one-hot, and all zeros before the first step. An input that the world does not
+    give is drawn afresh at each step: a discrete one uniformly, and a continuous one from a standard normal.
 
     Args:
         draws: The parameter values of each scenario.
@@ -148,7 +148,7 @@ class ModelSimulator(Simulator):
         return _chosen(self._draws, scenario)
 
     def _run(self, one_episode: Callable[..., Any], *arguments: Any) -> Any:
-        """NumPy arrays run compiled, in float64, and come back as NumPy. JAX's are left to the caller's trace."""
+        """NumPy arrays run compiled, in float64. JAX's are left to the caller's trace."""
         rules = _Rules(self.model, self.world, self.timing)
         if namespace(*jax.tree.leaves(arguments)) is not np:
             return _for_each(one_episode, rules, self._draws, *arguments)
@@ -156,7 +156,7 @@ class ModelSimulator(Simulator):
             return jax.tree.map(np.asarray, _compiled(one_episode, rules, self._draws, *arguments))
 
     def reset(self, scenario: Array, uniform: Array, earlier: State | None = None) -> State:
-        """With the states in which the same subjects' `earlier` episodes ended, what lasts of them is kept."""
+        """Given the states in which these subjects' `earlier` episodes ended, what lasts is kept."""
         kept = None if earlier is None else {name: earlier.hidden[name] for name in self.model.per_subject}
         return self._run(_reset_one, scenario, uniform, kept or None)
 

@@ -12,7 +12,7 @@ NEGLIGIBLE = 1e-3  # without a horizon, play stops once a reward counts for less
 
 @dataclass(frozen=True)
 class Timing:
-    """The most steps, the factor on each step's delay, and the chance that an episode goes on after a step."""
+    """The most steps, the factor on each step's delay, and the chance that an episode goes on."""
 
     horizon: int | None
     discount: float = 1.0
@@ -42,7 +42,7 @@ class Timing:
         return check_count("the number of steps until the discount leaves nothing", steps, most=MAX_HORIZON)
 
     def elapsed(self, t: Array) -> Array:
-        """The share of the horizon that has passed; 0 if there is none, since the time then does not matter."""
+        """The share of the horizon that has passed; without one, the time does not matter, and this is 0."""
         return t / self.horizon if self.horizon else 0.0 * t
 
     def outcome(self, t: Array, done: Array, uniform: Array) -> Array:
