@@ -23,10 +23,8 @@ from bayestom.task.simulators.base import Simulator
 from bayestom.task.task import Task
 
 SECONDS_BETWEEN_SAVES = 5.0
-LANE_EPISODES, OTHER_STEPS = (
-    800,
-    9_000_000,
-)  # the default length of a run: the paper's, and elsewhere a few minutes
+# The default length of a run: the paper's on the lane, and elsewhere a few minutes' worth.
+LANE_EPISODES, OTHER_STEPS = 800, 1_800_000
 
 
 def chosen_task(task: TaskLike | None, suite: SuiteLike) -> Task:
