@@ -7,6 +7,7 @@ import pytest
 
 from bayestom.beliefs import reading
 from bayestom.beliefs.reading import lexicon
+from bayestom.beliefs.reading.lexicon.lists import load
 from bayestom.beliefs.reading.lexicon.rewrites import IN_QUESTIONS, IN_STORIES, expression
 from bayestom.beliefs.reading.meaning.frames.table import FRAMES, frames_for
 from bayestom.beliefs.reading.questions.parts import cues
@@ -60,3 +61,8 @@ def test_each_frame_in_the_table_is_a_function_for_some_verb():
 )
 def test_a_noun_and_its_plural_compare_equal(one, several):
     assert lexicon.singular(one) == lexicon.singular(several)
+
+
+def test_each_verbal_idiom_starts_with_a_known_verb():
+    for plain, idioms in load("idioms")["verbal"].items():
+        assert {words.split()[0] for words in (plain, *idioms.split("|"))} <= lexicon.FORMS.keys()

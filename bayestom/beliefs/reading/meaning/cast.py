@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from bayestom.beliefs.reading.lexicon import adjectives, grammar, key_of, nouns, singular
-from bayestom.beliefs.reading.meaning.roster import role_key
+from bayestom.beliefs.reading.meaning.roster import is_a, role_key
 from bayestom.beliefs.reading.meaning.scene import Scene
 from bayestom.beliefs.reading.syntax.clauses import Phrase
 
@@ -36,6 +36,8 @@ class Cast(Scene):
             return False
         if role_key(text) in self.people:
             return True
+        if phrase.head == "robot" and phrase.determiner in ("a", "no"):  # a toy, until it acts
+            return False
         if phrase.head in nouns.ROLES:
             return len(phrase.words) < 2 or phrase.words[-2].word not in nouns.NOT_ALIVE
         if not phrase.bare:
@@ -187,4 +189,4 @@ class Cast(Scene):
         if phrase.bare or phrase.of or adjectives.DISTINGUISHING.intersection(phrase.spelled):
             return None
         loose = (t for t in self.recent_things if t in self.place_of and t not in (*but, *self.holders))
-        return next((thing for thing in loose if phrase.head in nouns.KINDS | {thing}), None)
+        return next((thing for thing in loose if phrase.head == thing or is_a(thing, phrase.head)), None)

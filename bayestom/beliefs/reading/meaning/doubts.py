@@ -5,6 +5,7 @@ import re
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import FORMS, adjectives, nouns, verbs
 from bayestom.beliefs.reading.meaning.context import Context
+from bayestom.beliefs.reading.meaning.roster import head_of
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, heads
 
 
@@ -13,16 +14,21 @@ def _is_in_play(context: Context, phrase: Phrase) -> bool:
     cast = context.cast
     words = re.findall(r"\w+", phrase.quote.lower()) if phrase.quote else phrase.spelled
     things = [*(phrase.referents or ()), context.known(phrase), *map(cast.things.get, words)]
-    tracked = any(t in cast.place_of or t in cast.values or t in cast.holders - cast.rooms for t in things)
+    holds = any(thing in cast.holders and thing not in cast.rooms for thing in things)
+    tracked = holds or any(thing in cast.place_of or thing in cast.values for thing in things)
     return (tracked and not context.is_people(phrase)) or phrase.head in nouns.LABELS
+
+
+def _names_someone(context: Context, phrase: Phrase) -> bool:
+    named = phrase.owner or phrase
+    return named.is_name and context.cast.find_person(named.text) is not None
 
 
 def _only_describes(context: Context, clause: Clause) -> bool:
     """It brings in a thing, reminds us of a place, or says of someone what cannot bear on what they know."""
     if clause.verb == "have" or "existential" in clause.marks or not context.has_people(clause):
-        return not (clause.said | heads(clause.subjects)) & (
-            adjectives.HINDERING | nouns.OPENINGS | nouns.HINDRANCES
-        )
+        hindrances = adjectives.HINDERING | nouns.OPENINGS | nouns.HINDRANCES
+        return hindrances.isdisjoint(clause.said | heads(clause.subjects))
     return heads(clause.objects) <= adjectives.HARMLESS | adjectives.ABSENT | nouns.ROLES
 
 
@@ -31,8 +37,11 @@ def _changes_nothing(context: Context, clause: Clause) -> bool:
     verb, people = clause.verb, context.has_people(clause)
     inner = [phrase for part in clause.content for phrase in part.phrases]
     touches = any(_is_in_play(context, phrase) for phrase in (*clause.phrases, *inner))
-    if not (touches or people):
-        return not heads(clause.phrases) & nouns.SURROUNDINGS
+    if not (touches or people):  # it may still tell of the light, or of what reached someone
+        reaches = any(_names_someone(context, p) for p in clause.phrases[len(clause.subjects) :])
+        return not (reaches or heads(clause.phrases) & nouns.SURROUNDINGS)
+    if any(aim.verb in verbs.SEE | verbs.HEAR for aim in clause.purposes) and clause.negated:
+        return False
     if (clause.modal and not clause.negated) or verb in verbs.INTEND | verbs.DISLIKE | {"wonder"}:
         return True
     if clause.is_stative or verb in verbs.HOLD - verbs.PUT | {"feel"}:
@@ -44,41 +53,41 @@ def _changes_nothing(context: Context, clause: Clause) -> bool:
     return verb in verbs.FORGETTABLE and not (verb in verbs.SENSE and clause.objects)
 
 
-def _leaves_out(context: Context, clause: Clause, events: list[ev.Event]) -> bool:
-    """Did a clause that gave events have a phrase to spare, or tell of a hindrance to seeing?"""
-    if any(isinstance(event, ev.Change) and event.value in adjectives.HINDERING for event in events):
-        return True
-    if any(
-        isinstance(event, ev.Place) and event.thing.endswith("ed") and event.thing in FORMS
-        for event in events
-    ):
-        return True  # a verb was taken for a thing
-    quotes = any(phrase.quote and not phrase.referents for phrase in clause.phrases)
-    if quotes and not any(
-        isinstance(event, ev.Label | ev.Tell | ev.Mention | ev.Change | ev.Believe) for event in events
-    ):
-        return True
+def _is_suspect(context: Context, clause: Clause, event: ev.Event) -> bool:
+    """Does an event rest on a guess, or leave a phrase of its clause unused?"""
     spare = [(word, phrase) for word, phrase in clause.places if phrase.referents is None and phrase.words]
-    if any(isinstance(event, ev.Label) for event in events):  # "in Korean"
-        return any(
-            (word == "in" and phrase.is_name) or phrase.head in nouns.SCRIPTS for word, phrase in spare
-        )
-    moved = any(isinstance(event, ev.Place) and event.by for event in events)
-    onlookers = (phrase.owner or phrase for word, phrase in spare if word != "for" and phrase.head != "back")
-    return moved and any(phrase.is_name and context.cast.find_person(phrase.text) for phrase in onlookers)
+    match event:
+        case ev.Change(value=value):
+            return value in adjectives.HINDERING
+        case ev.Label():  # "in Korean"
+            return any((word == "in" and p.is_name) or p.head in nouns.SCRIPTS for word, p in spare)
+        case ev.Place(thing, by=by) if by:
+            definite = any(
+                phrase.determiner == "the" and phrase.head == head_of(thing) for phrase in clause.objects
+            )
+            vague = definite and head_of(thing) in nouns.KINDS and thing not in context.cast.former
+            onlookers = (phrase for word, phrase in spare if word != "for" and phrase.head != "back")
+            return (vague and bool(context.cast.away)) or any(_names_someone(context, p) for p in onlookers)
+        case ev.Place(thing):
+            return thing.endswith("ed") and thing in FORMS  # a verb was taken for a thing
+    return False
 
 
-def _drops_a_move(context: Context, clause: Clause) -> bool:
+def _drops_a_move(clause: Clause) -> bool:
     """Was something said to go to a container, and none of the clause's places taken in?"""
     if clause.negated or clause.modal or clause.verb in verbs.INTEND:
         return False
     goals = heads(clause.after({"to", "into"})) if clause.verb in verbs.PUT - verbs.GO | {"move"} else set()
     unused = goals & nouns.CONTAINERS and not any(phrase.referents for _, phrase in clause.places)
-    return bool(unused) or any(_drops_a_move(context, purpose) for purpose in clause.purposes)
+    return bool(unused) or any(map(_drops_a_move, clause.purposes))
 
 
 def is_doubtful(context: Context, clause: Clause, events: list[ev.Event]) -> bool:
     """Should the sentence be listed as unread, given the events that this clause gave?"""
-    if (clause.places or clause.purposes) and _drops_a_move(context, clause):
-        return True
-    return _leaves_out(context, clause, events) if events else not _changes_nothing(context, clause)
+    if not events:
+        return _drops_a_move(clause) or not _changes_nothing(context, clause)
+    if isinstance(events[0], ev.Enter | ev.Leave | ev.Feel) and len(events) == 1 and not clause.purposes:
+        return False
+    worded = any(isinstance(e, ev.Label | ev.Tell | ev.Mention | ev.Change | ev.Believe) for e in events)
+    unused_quote = not worded and any(phrase.quote and not phrase.referents for phrase in clause.phrases)
+    return unused_quote or _drops_a_move(clause) or any(_is_suspect(context, clause, e) for e in events)

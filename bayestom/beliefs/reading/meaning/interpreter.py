@@ -127,23 +127,19 @@ class Interpreter:
         if verb in verbs.CARRY_OUT and clause.purposes and not clause.objects:
             self._carry_out(clause, clause.purposes[0])
             return
-        before = context.events[-1:]
+        start = len(context.sentence.given)
         if not any(frame(context, clause) for frame in frames_for(verb, clause.negated)):
             if not clause.negated:
                 raise UnclearError
             self._mention(clause)
         if not (context.supposing or context.sentence.doubtful):
-            recent = context.events[-8:]
-            start = next((at + 1 for at, event in enumerate(recent) if before and event is before[0]), 0)
-            context.sentence.doubtful = is_doubtful(context, clause, recent[start:])
+            context.sentence.doubtful = is_doubtful(context, clause, context.sentence.given[start:])
 
     def _takes_place(self, clause: Clause) -> bool:
         """False of what nearly happens, is an aim or is mere time. What only may happen is unclear."""
         context, cast, marks, verb = self.context, self.cast, clause.marks, clause.verb
         if clause.link == "whether":  # "so that it is in the box" tells where a hidden thing went
-            return (
-                verb in verbs.REST and isinstance(last := context.last, ev.Place) and last.place == ELSEWHERE
-            )
+            return verb in verbs.REST and getattr(context.last, "place", None) == ELSEWHERE
         subject = clause.subjects[0]
         time_passes = subject.head in nouns.TIMES and not (clause.objects or clause.places)
         if marks & {"almost", "nearly"} or (time_passes and not cast.find_person(subject.head)):
@@ -156,16 +152,14 @@ class Interpreter:
         if unreal and (clause.link in ("so", "because") or verb in verbs.IDLE - verbs.TAKE):
             return False
         flashback = verb in verbs.PUT and marks & grammar.FLASHBACKS
-        if flashback and (cast.former or (cast.away and any(map(context.is_placed, clause.objects)))):
-            raise UnclearError
+        flashback = flashback and (cast.former or (cast.away and any(map(context.is_placed, clause.objects))))
         scheduled = (
             clause.modal == "will"
-            and (verb in verbs.HAS_VALUE or clause.passive)
+            and verb in verbs.HAS_VALUE
             and subject.head in nouns.OCCASIONS | nouns.FACTS
         )
-        if (unreal and not clause.negated and not scheduled) or (
-            marks & grammar.HEDGES and not context.supposing
-        ):
+        hedged = marks & grammar.HEDGES and not context.supposing
+        if flashback or hedged or (unreal and not (clause.negated or scheduled)):
             raise UnclearError
         return True
 

@@ -107,3 +107,10 @@ def fill(context: Context, clause: Clause, holder: Phrase, contents: list[Phrase
     for thing in context.things(inside):
         put(context, replace(clause, verb=clause.verb if agents else "be"), thing, container, agents)
     context.cast.mention(container)
+
+
+def change(context: Context, clause: Clause, thing: str, value: str, agents: list[str]) -> bool:
+    """Emit a thing's new state, with the stealth that its clause gives it."""
+    unseen_by = tuple(context.others(clause.after({"unknown_to"}), agents))
+    by, secretly = agents[0] if agents else None, bool(clause.marks & grammar.SECRETLY)
+    return context.each([thing], ev.Change, value, by=by, unseen_by=unseen_by, secretly=secretly)

@@ -19,6 +19,7 @@ class Sentence:
 
     text: str
     start: int = 0
+    given: list[ev.Event] = field(default_factory=list)  # its events, in the order in which they were read
     afterwards: list[ev.Event] = field(default_factory=list)
     listeners: list[str] = field(default_factory=list)
     private: bool = False
@@ -62,6 +63,7 @@ class Narrative:
     def emit(self, event: ev.Event) -> None:
         object.__setattr__(event, "text", self.sentence.text)
         self.events.append(event)
+        self.sentence.given.append(event)
         if not self.supposing:
             self.cast.follow(event)
 
@@ -103,6 +105,7 @@ class Narrative:
         """Put these in the place of `last`."""
         at = next(at for at in range(len(self.events) - 1, -1, -1) if not _is_aside(self.events[at]))
         self.events[at : at + 1] = events
+        self.sentence.given += events
 
     def backdate(self, witness: ev.Witness) -> None:
         """The last event may tell how things stood during the move before it. It does if no move follows."""

@@ -7,6 +7,7 @@ from typing import Self
 from bayestom.beliefs.reading.lexicon import key_of, nouns, singular, synonyms
 from bayestom.core.errors import BayestomError, unknown
 
+_KINDS = {singular(thing): kinds for thing, kinds in synonyms("kinds").items()}
 RECENT = 12  # how many people, and how many things, a pronoun can reach
 
 
@@ -23,6 +24,11 @@ def head_of(name: str) -> str:
 def _parts(name: str) -> tuple[str, ...]:
     """A name's words; one written with underscores stays whole."""
     return tuple(synonyms("things").get(word, word) for word in map(singular, map(key_of, name.split())))
+
+
+def is_a(thing: str, kind: str) -> bool:
+    """Can this general word, such as "fruit" or "item", stand for the thing?"""
+    return kind in nouns.ANY_KIND or kind in _KINDS.get(singular(head_of(thing)), "").split()
 
 
 def _shortens(short: str, full: str) -> bool:
@@ -58,6 +64,7 @@ class Roster:
         self.owners: dict[str, str] = {}
         self.holders: set[str] = set()  # whatever has held a thing
         self.rooms: set[str] = set()
+        self.subjects: set[str] = set()  # things that were only talked about
         self.recent_people: list[str] = []
         self.recent_things: list[str] = []
         self.group: list[str] = []
@@ -88,7 +95,10 @@ class Roster:
 
     def similar_things(self, name: str) -> list[str]:
         """The things that a shorter name fits, the most recently mentioned first."""
-        parts, named = _parts(name), {thing: _parts(thing) for thing in self.things.values()}
+        parts, named = (
+            _parts(name),
+            {thing: _parts(thing) for thing in self.things.values() if thing not in self.subjects},
+        )
         found = [thing for thing, own in named.items() if own[-1:] == parts[-1:] and set(parts) <= set(own)]
         if not found and parts:
             longer = {thing: own for thing, own in named.items() if own[: len(parts)] == parts}

@@ -26,7 +26,7 @@ class Scene(Roster):
         self.mover: dict[str, str | None] = {}
         self.left_in: dict[tuple[str, str], str] = {}
         self.values: dict[str, tuple[str, ...]] = {}
-        self.labelled, self.wanted, self.subjects = set[str](), set[str](), set[str]()
+        self.labelled, self.wanted = set[str](), set[str]()
         self.away, self.returned, self.watchers = set[str](), set[str](), set[str]()
         self.staged, self.entered = set[str](), set[str]()
         self.last_moved, self.acquired = list[str](), list[str]()
@@ -92,7 +92,7 @@ class Scene(Roster):
             case ev.Tell() | ev.Believe():
                 self._follow_claim(event)
             case ev.Mention(speaker, thing):
-                self.last_speaker = speaker
+                self.last_speaker, self.discussed = speaker, thing
                 self.subjects.add(thing)
             case ev.Want(_, thing):
                 self.wanted.add(thing)

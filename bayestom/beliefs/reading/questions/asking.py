@@ -22,7 +22,8 @@ Understood = tuple[Question, list[str]]  # with the alternatives that the questi
 _SUPPOSE = r"(?:^|(?<=, ))(?:suppose|imagine|assume)(?: that)?"
 _HAD = r"(?:^|(?<=, )|(?<!where )(?<!what ))had(?= \S+ (?:\S+ )?(?:not|never|\w+ed|\w+n|left|put|told)\b)"
 _WHAT_IF = re.compile(rf"(?i)\b(what if|if|supposing|assuming|{_SUPPOSE}|{_HAD})\b")
-_AT_A_TIME = r"when(?! (?:does|did|is|was|will) )|after|once|before|upon|on(?= (?:\w+ )?return)|now that"
+_WHEN_CLAUSE = r"(?<!know )(?<!knows )(?<!told )when(?! (?:does|do|did|is|are|was|will) )"
+_AT_A_TIME = rf"{_WHEN_CLAUSE}|after|once|before|upon|on(?= (?:\w+ )?return)|now that"
 _WHEN = re.compile(rf"(?i)\b({_AT_A_TIME}|as soon as)\b(?= \S+ \S| \w+ing| \w+ returns?)")
 _OPENS = r"(?:(?:in|into|from|under|on|at) )?(?:where|what|which|who|will|would|does|do|did|is|how)\b"
 _MAIN = [
@@ -123,11 +124,14 @@ def _at_a_time(split: Split, cast: Cast, story: FilteredStory) -> Understood:
     if joiner != "before" and _RETURNS.match(clause):
         return _on_returning(split, cast, story)
     found = described(clause, main, cast)
+    look = found[-1][0] if found and isinstance(found[-1][0], ev.See) and found[-1][0].inside else None
+    if look and re.fullmatch(r"(?i)what .* (?:see|find)\W*", main):
+        main = f"{main.rstrip('?')} in the {look.thing}"
     question, options = main_question(main, cast, story)
     if not found and _SPOKE.search(clause):
         found = [(ev.Tell(name, "", ""), False) for name in cast.recent_people[:1]]
     time, before = last_like(story.events, found[-1][0]) if found else None, joiner == "before"
-    if found and isinstance(look := found[-1][0], ev.See) and look.inside:
+    if look:
         time = next((at for at, event in enumerate(story.events) if _is_same_look(look, event)), None)
         if time is None and (before or _BEFORE_LOOKING.search(main)):
             return question, options

@@ -27,7 +27,7 @@ def _who(parts: Parts) -> str:
         return "who_believes"
     if parts.has(cues.DOES - {"hold", "carry"} | verbs.RESET):
         return "mover"
-    return "reality" if parts.has({"have", "hold", "carry"}) else ""
+    return "reality" if parts.has({"have", "hold", "carry"}) or parts.words == ["who", "be", "the"] else ""
 
 
 def _yes_or_no(parts: Parts, valued: bool) -> str | None:
@@ -50,7 +50,9 @@ def _yes_or_no(parts: Parts, valued: bool) -> str | None:
 def _of_minds(parts: Parts, wh: str) -> str:
     verb = parts.verb
     aims = (
-        verb in cues.WANTS or (verb in cues.LOOKS and not parts.things) or parts.words[-2:] == ["come", "for"]
+        verb in cues.WANTS
+        or (verb in cues.LOOKS - {"expect"} and not parts.things)
+        or parts.words[-2:] == ["come", "for"]
     )
     if wh == "what" and (aims or parts.has({"goal"})) and not parts.has(grammar.WITHIN | cues.PLACES):
         return "want"

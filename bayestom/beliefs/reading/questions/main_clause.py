@@ -102,6 +102,8 @@ def main_question(whole: str, cast: Cast, story: FilteredStory) -> tuple[Questio
         or not (parts.things or parts.people or parts.has({"it", "they", "who", "label"}))
     ):
         raise unreadable(whole)
+    if wh == "when":  # "when does it start?" is not about the story's start
+        parts.words = ["be" if word in ("start", "begin") else word for word in parts.words]
     doers = _take_doers(parts, wh, cast, story)
     asked = Asked(subject, ev.ABOUT, []) if subject else topic_of(parts, wh, cast, story)
     thing, attribute, values = asked if wh else _with_first_place(asked, parts, story)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from bayestom.beliefs.reading.lexicon import FORMS, adjectives, grammar, key_of, nouns, synonyms, verbs
 from bayestom.beliefs.reading.lexicon.lists import WordLists
 from bayestom.beliefs.reading.meaning.cast import Cast
+from bayestom.beliefs.reading.meaning.roster import is_a
 from bayestom.beliefs.reading.syntax.tokens import Token, is_adverb, tokens
 from bayestom.core.errors import BayestomError, unknown
 
@@ -98,9 +99,8 @@ class Scanner:
             return name
         fillers = cues.FILLERS - {"container"} if determined else cues.FILLERS
         similar = cast.similar_things(text) if plain and run[-1].word not in fillers else []
-        if not similar and plain and key in nouns.KINDS and determined:
-            return next(iter(cast.last_moved), None)
-        return next(iter(similar), None)
+        general = [thing for thing in cast.last_moved if determined and is_a(thing, key)]
+        return next(iter(similar + general), None)
 
     def _pronoun(self, at: int) -> int:
         cast, word, following = self.cast, self.words[at], self.words[at + 1]

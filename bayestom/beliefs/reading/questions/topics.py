@@ -104,6 +104,7 @@ def topic_of(parts: Parts, wh: str, cast: Cast, story: FilteredStory) -> Asked:
         wh in ("", "why") or parts.has({"it", "they", "or"}) or (wh == "who" and parts.has(grammar.PLACING))
     )
     thing = thing or (things[0] if things and not names_a_place else _main_thing(cast, story))
+    thing = f"{thing} price" if wh == "how" and f"{thing} price" in cast.values else thing
     values = [other for other in things if other != thing]
     if (
         thing

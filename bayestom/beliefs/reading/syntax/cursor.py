@@ -27,7 +27,7 @@ class Cursor:
         (text, word, capital), following = self.tokens[at], self.tokens[at + 1]
         if capital and word in ("an", "he") and (following.capital or (at and self.tokens[at - 1].capital)):
             return True  # "An Li", "Li He"
-        if word in grammar.FUNCTION_WORDS | grammar.AUXILIARIES or not word:
+        if word in grammar.FUNCTION_WORDS or word in grammar.AUXILIARIES or not word:
             acts = following.word in grammar.AUXILIARIES or "s" in forms_of(following.word)
             return len(text) == 1 and text != "I" and capital and (at > 0 or acts)  # "A leaves"
         known = key_of(word) in self.people
@@ -77,9 +77,11 @@ class Cursor:
     def forms(self, at: int) -> frozenset[str]:
         """The verb forms that a token can be. An unlisted word is judged by its ending."""
         word = self.words[at]
+        if word in FORMS:
+            return FORMS[word][1]
         if word in grammar.MODALS or word == "going_to":
             return forms_of("is")
-        unlisted = word not in FORMS and word not in adjectives.COMMON and "-" not in word
+        unlisted = word not in adjectives.COMMON and "-" not in word
         return forms_of("moved" if unlisted and len(word) > 4 and word.endswith("ed") else word)
 
     def is_verb(self, at: int) -> bool:

@@ -1,7 +1,6 @@
 """A sentence's tokens, with contractions undone and fixed expressions made plain."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,21 +41,21 @@ def _uncontracted(base: str, ending: str) -> list[Token]:
     return [Token(base, word, base[0].isupper()), *plain(ending)]
 
 
-def _split(text: str) -> Iterator[Token]:
-    for raw in _TOKEN.findall(text):
-        raw = f"{raw[:-2]}n't" if raw in grammar.UNMARKED_NEGATIONS else raw
-        if raw[0] in "\"'":
-            yield Token(raw[1:-1].strip(" .,!"), "")
-        elif not (raw[-1].isalnum() or raw[0].isalnum() or raw[0] in "_:"):
-            yield from plain(",")
-        elif raw.lower() == "cannot":
-            yield from plain("can", "not")
-        elif "'" in raw and (match := _CONTRACTION.match(raw)):
-            yield from _uncontracted(match[1], match[2])
-        else:
-            raw = raw.strip("_") or raw
-            raw = raw[3:] if raw.startswith("re-") and raw not in FORMS and raw[3:] in FORMS else raw
-            yield Token(raw, raw.lower(), raw[0].isalpha() and not raw[0].islower())
+@lru_cache(maxsize=20_000)
+def _tokens_of(raw: str) -> list[Token]:
+    """One word, quotation or mark, as the text has it."""
+    raw = f"{raw[:-2]}n't" if raw in grammar.UNMARKED_NEGATIONS else raw
+    if raw[0] in "\"'":
+        return [Token(raw[1:-1].strip(" .,!"), "")]
+    if not (raw[-1].isalnum() or raw[0].isalnum() or raw[0] in "_:"):
+        return plain(",")
+    if raw.lower() == "cannot":
+        return plain("can", "not")
+    if "'" in raw and (match := _CONTRACTION.match(raw)):
+        return _uncontracted(match[1], match[2])
+    raw = raw.strip("_") or raw
+    raw = raw[3:] if raw.startswith("re-") and raw not in FORMS and raw[3:] in FORMS else raw
+    return [Token(raw, raw.lower(), raw[0].isalpha() and not raw[0].islower())]
 
 
 def _without_asides(found: list[Token]) -> list[Token]:
@@ -72,14 +71,15 @@ def _without_asides(found: list[Token]) -> list[Token]:
 
 @lru_cache(maxsize=10_000)
 def tokens(sentence: str) -> tuple[Token, ...]:
-    found = list(_split(sentence.lower() if sentence.isupper() else sentence))
+    raws = _TOKEN.findall(sentence.lower() if sentence.isupper() else sentence)
+    found = [token for raw in raws for token in _tokens_of(raw)]
     words, idioms, result, at = [token.word for token in found], by_opening(), [], 0
     while at < len(found):
         linking = words[at] in ("is", "was", "are", "were") and len(words) > at + 2
         if linking and words[at + 1] in grammar.FLOATING and (words[at], words[at + 2]) in idioms:
             del found[at + 1], words[at + 1]  # "was then called away"
-        candidates = (*idioms.get(tuple(words[at : at + 2]), ()), *idioms.get((words[at],), ()))
-        idiom = next((entry for entry in candidates if words[at : at + len(entry[0])] == entry[0]), None)
+        entries = idioms.get(tuple(words[at : at + 2])) or idioms.get((words[at],))
+        idiom = entries and next((e for e in entries if words[at : at + len(e[0])] == e[0]), None)
         result += plain(*idiom[1]) if idiom else [found[at]]
         at += len(idiom[0]) if idiom else 1
-    return tuple(_without_asides(result))
+    return tuple(_without_asides(result) if "," in words else result)

@@ -4,7 +4,7 @@ from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import grammar, nouns, synonyms, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.frames.searching import sought
-from bayestom.beliefs.reading.meaning.moves import actors_and_things, fill, put
+from bayestom.beliefs.reading.meaning.moves import actors_and_things, change, fill, put
 from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE
 from bayestom.beliefs.reading.syntax.clauses import Clause, UnclearError, heads
 
@@ -75,12 +75,6 @@ def swap(context: Context, clause: Clause) -> bool:
     return True
 
 
-def _change(context: Context, clause: Clause, thing: str, result: str, agents: list[str]) -> bool:
-    unseen_by = tuple(context.others(clause.after({"unknown_to"}), agents))
-    by, secretly = agents[0] if agents else None, bool(clause.marks & grammar.SECRETLY)
-    return context.each([thing], ev.Change, result, by=by, unseen_by=unseen_by, secretly=secretly)
-
-
 def _acts_on_a_thing(context: Context, clause: Clause) -> bool:
     moves = clause.verb in verbs.PUT | verbs.GIVE and clause.after(grammar.PLACING)  # "locks it in the safe"
     return not moves and bool(clause.objects or not context.has_people(clause))
@@ -94,7 +88,7 @@ def switch(context: Context, clause: Clause) -> bool:
     if not setting or (not clause.objects and context.has_people(clause)):
         return False
     agents, phrases = actors_and_things(context, clause)
-    return _change(
+    return change(
         context,
         clause,
         context.things(phrases[:1])[0],
@@ -116,7 +110,7 @@ def open_or_close(context: Context, clause: Clause) -> bool:
     state = "open" if clause.verb in verbs.OPEN or "open" in heads(phrases[1:]) else "closed"
     thing = context.place(None if phrases[0].head == "lid" else phrases[0])
     if not (cast.is_container(thing) or thing in cast.holders or thing in nouns.CLOSETS):
-        return _change(context, clause, thing, state, agents)
+        return change(context, clause, thing, state, agents)
     if state == "closed" or left_so:
         context.sentence.closed = thing if agents else ""
         return context.each([thing], ev.Container, state)
@@ -131,4 +125,4 @@ def alter(context: Context, clause: Clause) -> bool:
         return False
     verb, (agents, phrases) = clause.verb, actors_and_things(context, clause)
     thing = context.place(phrases[0]) if verb == "lock" else context.things(phrases[:1])[0]
-    return _change(context, clause, thing, synonyms("results").get(verb, verb.rstrip("e") + "ed"), agents)
+    return change(context, clause, thing, synonyms("results").get(verb, verb.rstrip("e") + "ed"), agents)

@@ -65,6 +65,7 @@ def _is_someone(context: Context, clause: Clause) -> bool:
     personal = (clause.said | clause.marks) & (adjectives.INATTENTIVE | {"away", "out", "back"})
     personal_place = any(map(context.is_room, clause.after({"in", "at"})))
     like_names = all(p.bare and not context.known(p) and not p.head.endswith("s") for p in clause.subjects)
+    like_names &= subject.head not in nouns.NEVER_NAMES | nouns.OCCASIONS
     return like_names and bool(personal or personal_place)
 
 

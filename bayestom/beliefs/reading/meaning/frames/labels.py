@@ -16,7 +16,7 @@ def labelled(context: Context, *named: Phrase | None) -> str:
         if phrase.head in nouns.LABELS | nouns.NOTICES | nouns.SURFACES and not context.is_holder(phrase):
             if whole := phrase.of or (phrase.owner if phrase.owner and phrase.owner.words else None):
                 return labelled(context, whole)
-        elif phrase.words and not context.is_room(phrase) or phrase.head in nouns.CLOSETS:
+        elif (phrase.words and not context.is_room(phrase)) or phrase.head in nouns.CLOSETS:
             return context.place(phrase)
     return context.place(None)
 

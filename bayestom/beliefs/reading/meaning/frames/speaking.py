@@ -15,7 +15,9 @@ from bayestom.beliefs.reading.meaning.witnessing import witness
 from bayestom.beliefs.reading.syntax.clauses import Clause, UnclearError, heads
 
 _REPORTED = re.compile(r"""\bthat (.+)|["'](.+)["']""")
-_ABOUT = re.compile(r"\b(?:about|discuss\w*) (?:the |an? |his |her |their )?([^,;]+)")
+_ABOUT = re.compile(
+    r"\b(?:about|(?:discuss|mention|announce)\w*) (?!about)(?:the |an? |his |her |their )?([^,;]+)"
+)
 
 
 def _called(context: Context, quote: str) -> list[str]:
@@ -32,9 +34,9 @@ def _address(context: Context, clause: Clause, speaker: str) -> None:
     if talk and replies and speaker not in talk.people and isinstance(context.last, ev.Tell):
         context.emit(ev.Witness(speaker, speech=True))  # to answer is to have heard
     phrases = [p for p in clause.objects if context.is_people(p) or p.pronoun == "they"]
-    phrases += clause.after({"to", "with", "for"}) + [
-        p.owner for p in clause.after({"in", "into"}) if p.head == "ear" and p.owner
-    ]
+    phrases += clause.after(
+        {"in"} if clause.verb == "confide" and not clause.after({"to"}) else {"to", "with", "for"}
+    ) + [p.owner for p in clause.after({"in", "into"}) if p.head == "ear" and p.owner]
     remote = clause.verb in verbs.REMOTE or bool(heads(clause.after(grammar.BY_MEANS_OF)) & nouns.CHANNELS)
     for phrase in phrases:
         phrase.referents = cast.pronoun("they", [speaker]) if phrase.pronoun == "they" else phrase.referents
@@ -118,7 +120,10 @@ def _subject(context: Context, clause: Clause) -> str:
         p.words and (context.is_placed(p) or context.is_holder(p)) for p in phrases[len(clause.subjects) :]
     ):
         return ""
-    if context.named_things(clause.after({"about"})) or clause.verb == "discuss":
+    topics = clause.after({"about"}) or (clause.objects if clause.verb in verbs.BRING_UP else [])
+    if heads(topics) & {"it", "they", "this"} and context.cast.discussed in context.cast.subjects:
+        return str(context.cast.discussed)
+    if context.named_things(topics):
         found = _ABOUT.search(context.sentence.text)
     else:
         found = (

@@ -18,8 +18,10 @@ def _function(name: str) -> Frame:
     return getattr(import_module(f"{__package__}.{module}"), function)
 
 
+_ROWS = [(_function(row["frame"]), verbs.expand(row["verbs"]), row.get("negated", False)) for row in FRAMES]
+
+
 @lru_cache(maxsize=4000)
 def frames_for(verb: str, negated: bool) -> list[Frame]:
     """The frames to try, in order."""
-    fitting = (row for row in FRAMES if row["verbs"] == "*" or verb in verbs.expand(row["verbs"]))
-    return [_function(row["frame"]) for row in fitting if row.get("negated", False) in (negated, "too")]
+    return [frame for frame, its, reads in _ROWS if (verb in its or "*" in its) and reads in (negated, "too")]

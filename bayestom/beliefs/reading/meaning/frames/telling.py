@@ -64,6 +64,8 @@ def _paraphrased(context: Context, clause: Clause) -> Clause | None:
 def as_telling(context: Context, clause: Clause) -> Clause | None:
     """The clause in the shape "A tells B that ...", if it is one of the ways to say that."""
     verb, told = clause.verb, _paraphrased(context, clause)
+    if verb == "add" and context.named_things(clause.objects):
+        return None
     if verb in ("get", "receive", "find") and heads(clause.objects[:1]) & (nouns.CHANNELS | {"call"}):
         told = _received(clause)
     elif verb in ("send", "leave", "write", "post") and heads(clause.objects) & nouns.CHANNELS:

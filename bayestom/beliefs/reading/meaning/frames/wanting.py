@@ -34,7 +34,7 @@ def want(context: Context, clause: Clause) -> bool:
         raise UnclearError  # a request may or may not be carried out
     agents, phrases = context.agents(clause), clause.objects + clause.after({"for"})
     if verb in ("fail", "refuse"):
-        clause.purposes[0].negated = True
+        clause.purposes[0].negated = not clause.negated
         context.interpret(clause.purposes[0])
         return True
     for named in (p for aim in clause.purposes for p in aim.objects if p.bare and context.is_people(p)):
