@@ -34,6 +34,7 @@ def reason(tracker: Tracker, item: Item, reply: Reply) -> str:
 
 
 def score(preset: str, items: list[Item]) -> tuple[list[bool], int, list[dict]]:
+    """Whether each answer matches its label, how many sentences went unread, and the disagreements."""
     marks, unread, disputed = [], 0, []
     with progress("questions", len(items)) as advance:
         for index, item in enumerate(items):

@@ -49,11 +49,19 @@ def test_each_kind_is_read_whole(row):
         "The lights flicker.",
         'Her aunt says "coins".',
         "Ivy zorbles the jar.",
+        "Ivy is a toddler.",
+        "Someone removes the label.",
+        "Some coins have spilled.",
     ],
 )
 def test_a_sentence_that_may_matter_and_gave_no_sure_event_is_flagged(sentence):
     reply = told(f"{JAR} {sentence} Ivy reads the label.").ask("What does Ivy think is in the jar?")
     assert reply.unread == (sentence,)
+
+
+def test_an_unknown_verb_in_the_shape_of_a_move_is_taken_as_one_and_flagged():
+    reply = told(f"{SALLY} Anne zorbles it under the bed.").ask("Where is the marble?")
+    assert (reply.answer, reply.unread) == ("bed", ("Anne zorbles it under the bed.",))
 
 
 def test_a_move_with_an_onlooker_who_was_left_out_is_flagged():

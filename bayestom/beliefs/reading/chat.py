@@ -39,11 +39,9 @@ def is_chat(text: str) -> bool:
     """Is it chat messages in JSON, or mostly lines of the form `Name: words`?"""
     if text.lstrip().startswith(("[", "{")) and '"content"' in text:
         return bool(_transcript(text).turns)
-    lines = (
-        [line for line in text.splitlines()[:40] if line.strip() and not _cue("notice").match(line)]
-        if ":" in text
-        else []
-    )
+    if ":" not in text:
+        return False
+    lines = [line for line in text.splitlines()[:40] if line.strip() and not _cue("notice").match(line)]
     turns = [turn for line in lines if ":" in line for turn in _transcript(line).turns]
     return 2 * sum(not _cue("narration").match(turn.speaker) for turn in turns) > len(lines)
 
@@ -112,16 +110,10 @@ class Chat:
                     found += quoted(context, clause, context.sentence.listeners) if clause.verb else []
                 except UnclearError:
                     clear = False
-        found = [
-            claim
-            for claim in found
-            if not cast.is_person(claim.thing) and claim.thing not in nouns.SMALL_TALK
-        ]
+        found = [c for c in found if not cast.is_person(c.thing) and c.thing not in nouns.SMALL_TALK]
         named = {name for claim in found for name in (claim.thing, claim.value)}
-        cast.people, cast.things = (
-            people,
-            things | {key: name for key, name in cast.things.items() if name in named},
-        )
+        cast.things = things | {key: name for key, name in cast.things.items() if name in named}
+        cast.people = people
         cast.recent_people = [name for name in cast.recent_people if cast.is_person(name)]
         cast.recent_things = [name for name in cast.recent_things if name in cast.things.values()]
         return found, clear
@@ -141,9 +133,8 @@ class Chat:
         if found:
             return clear
         spelled = re.findall(r"\w+", words.lower())
-        tracked = {self._cast.find_thing(word) for word in spelled} & (
-            self._cast.values.keys() | self._cast.place_of.keys()
-        )
+        things = map(self._cast.find_thing, spelled)
+        tracked = any(thing in self._cast.values or thing in self._cast.place_of for thing in things)
         valued = any(word[0].isdigit() or word in nouns.DATES for word in spelled)
         if not tracked and len(spelled) > 2:
             mention(self._context, speaker, words)

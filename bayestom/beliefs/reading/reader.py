@@ -31,9 +31,8 @@ class Reader:
     def read(self, text: str) -> tuple[list[ev.Event], list[str]]:
         """The events, and the sentences that were not wholly read. What was clear in those still counts."""
         text = clean(text, "the story")
-        unread = (
-            Chat(self._interpreter, self._narration).read(text) if is_chat(text) else self._narration(text)
-        )
+        read = Chat(self._interpreter, self._narration).read if is_chat(text) else self._narration
+        unread = read(text)
         return self._interpreter.context.finish(), [sentence[:1000] for sentence in unread]
 
     def _narration(self, text: str) -> list[str]:
@@ -43,13 +42,9 @@ class Reader:
         for sentence in sentences(text):
             if _DATA.search(sentence) or not self._interpreter.read(sentence):
                 unread.append(sentence)
-            named = (
-                (*self.cast.recent_people, *self.cast.recent_things) if len(sentence) > ev.MAX_NAME else ()
-            )
+            named = self.cast.recent_people + self.cast.recent_things if len(sentence) > ev.MAX_NAME else []
             if any(len(name) > ev.MAX_NAME for name in named):
-                raise TooLargeError(
-                    f"a name may have up to {ev.MAX_NAME} characters; see {sentence!r:.60}..."
-                )
+                raise TooLargeError(f"a name may have up to {ev.MAX_NAME} characters: {sentence!r:.60}...")
         return unread
 
     def _find_names(self, text: str) -> None:

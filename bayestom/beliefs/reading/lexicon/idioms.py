@@ -25,9 +25,8 @@ def _inflected_like(model: str, plain: list[str], spellings: dict[str, list[str]
     """The plain words, with their verb in the form that `model` has."""
     wanted = forms_of(model)
     at = 2 if plain[:2] == ["do", "not"] and "ing" in wanted else 0  # "not knowing"
-    closest = max(
-        spellings[plain[at]], key=lambda s: ("past" in wanted & forms_of(s), -len(wanted ^ forms_of(s)))
-    )
+    options = spellings[plain[at]]
+    closest = max(options, key=lambda s: ("past" in wanted & forms_of(s), -len(wanted ^ forms_of(s))))
     return [*plain[1:at], closest, *plain[at + 1 :]]
 
 

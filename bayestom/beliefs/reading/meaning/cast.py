@@ -44,11 +44,8 @@ class Cast(Scene):
             return last.capital and not nouns.ROLES.isdisjoint(phrase.spelled[:-1])
         if phrase.head in nouns.NEVER_NAMES or first.word in nouns.ROOMS | nouns.CONTAINERS:
             return False
-        return (
-            first.capital
-            or (last.capital and first.word in adjectives.COMMON)
-            or bool(self.find_person(text))
-        )
+        with_epithet = last.capital and first.word in adjectives.COMMON
+        return first.capital or with_epithet or bool(self.find_person(text))
 
     def gender(self, name: str) -> str:
         """The pronoun "he" or "she", or "" if neither the story nor the name tells."""
@@ -79,11 +76,7 @@ class Cast(Scene):
 
     def owner_of(self, phrase: Phrase) -> str | None:
         owner = phrase.owner
-        if (
-            owner is None
-            or owner.pronoun in ("it", "they", "we")
-            or not (owner.bare or self.names_person(owner))
-        ):
+        if not owner or owner.pronoun in ("it", "they", "we") or not (owner.bare or self.names_person(owner)):
             return None
         if owner.pronoun and phrase.head not in nouns.ROLES and not self.recent_people:
             return None
@@ -96,9 +89,8 @@ class Cast(Scene):
         if phrase.referents is None and phrase.quote is not None:
             phrase.referents = []
         if phrase.referents is None:
-            phrase.referents = (
-                self._named(phrase) if phrase.words else self.pronoun(phrase.pronoun, but, prefer)
-            )
+            word = phrase.pronoun
+            phrase.referents = self._named(phrase) if phrase.words else self.pronoun(word, but, prefer)
         for name in phrase.referents if not quietly or not self.recent_people else ():
             self.mention(name)
         return phrase.referents
@@ -147,10 +139,8 @@ class Cast(Scene):
         other = "other" in modifiers or phrase.determiner == "another"
         if head == "one" and (model := self.recent_thing(lambda t: self.is_container(singular(t)), bool)):
             head = singular(model).split()[-1]
-        kept, full = (
-            [w for w in modifiers if w not in adjectives.PASSING | {"other"}],
-            " ".join([*modifiers, head]),
-        )
+        full = " ".join([*modifiers, head])
+        kept = [word for word in modifiers if word not in adjectives.PASSING | {"other"}]
         name = " ".join([*kept, head, *(["of", *phrase.of.spelled] if phrase.of and phrase.of.bare else [])])
         owner, known = self.owner_of(phrase), self.things.get(key_of(name))
         if known in but and full != name and not other:  # from the open box to the closed box

@@ -68,17 +68,12 @@ def _indirect(context: Context, clause: Clause) -> list[Claim] | None:
 
 
 def _stated(context: Context, clause: Clause) -> list[Claim]:
-    if (
-        clause.verb == "find"
-        and clause.modal in ("will", "can", "would")
-        and clause.objects
-        and clause.places
-    ):
+    will_find = clause.verb == "find" and clause.modal in ("will", "can", "would")
+    if will_find and clause.objects and clause.places:
         clause = Clause(subjects=clause.objects, verb="be", places=clause.places, negated=clause.negated)
     verb, placeless = clause.verb, not clause.places and clause.marks.isdisjoint(grammar.PARTICLES)
-    opinion = verb in verbs.PLEASE | verbs.UPSET or (
-        clause.modal and verb not in verbs.PUT - {"get"} | {"be"}
-    )
+    worry = clause.modal and verb not in verbs.PUT - {"get"} | {"be"}
+    opinion = worry or verb in verbs.PLEASE | verbs.UPSET
     if (placeless and opinion) or (clause.negated and verb in verbs.SEE | verbs.KNOW):
         return []
     if clause.modal in ("would", "will") and verb not in verbs.REST | {"find", "cost"}:

@@ -49,19 +49,14 @@ class Context(Narrative):
         """Is it done by stealth, or from a hidden viewpoint?"""
         watches, means = clause.verb in verbs.WATCH, heads(clause.after(grammar.VANTAGE))
         afar = watches and (means & nouns.SCREENS or any(map(self.is_room, clause.after({"from"}))))
-        return bool(
-            afar
-            or means & nouns.VIEWPOINTS
-            or clause.marks & grammar.SECRETLY
-            or clause.after({"unknown_to"})
-        )
+        stealthy = clause.marks & grammar.SECRETLY or clause.after({"unknown_to"})
+        return bool(stealthy or afar or means & nouns.VIEWPOINTS)
 
     def people(
         self, phrases: Iterable[Phrase], but: Sequence[str] = (), prefer: Iterable[str] = ()
     ) -> list[str]:
-        return list(
-            dict.fromkeys([name for p in phrases for name in self.cast.resolve_people(p, but, prefer)])
-        )
+        names = [name for phrase in phrases for name in self.cast.resolve_people(phrase, but, prefer)]
+        return list(dict.fromkeys(names))
 
     def _could_act(self, phrase: Phrase) -> bool:
         if self.cast.names_person(phrase):
@@ -69,14 +64,10 @@ class Context(Narrative):
         if not phrase.words:
             return phrase.quote is None and phrase.pronoun not in ("it", "this", "what")
         if phrase.bare:  # a name has a capital, unless its whole sentence has none
-            return (
-                phrase.is_name
-                or (not self.sentence.text[:1].isupper() and phrase.head not in adjectives.ANY)
-                or self.sentence.text.isupper()
-            )
-        return not (
-            phrase.is_abstract or phrase.head in nouns.CONTAINERS | nouns.ROOMS | nouns.LABELS | nouns.BODY
-        )
+            cased = self.sentence.text[:1].isupper() and not self.sentence.text.isupper()
+            return phrase.is_name or not (cased or phrase.head in adjectives.ANY)
+        lifeless = nouns.CONTAINERS | nouns.ROOMS | nouns.LABELS | nouns.BODY
+        return not phrase.is_abstract and phrase.head not in lifeless
 
     def agents(self, clause: Clause, prefer: Iterable[str] = ()) -> list[str]:
         """The clause's subjects as people, whatever they look like."""
@@ -122,9 +113,8 @@ class Context(Narrative):
         if phrase.pronoun in ("it", "they", "this"):
             cast.mention(found := self._it(phrase.pronoun == "they"))
             return [found]
-        if phrase.pronoun == "everything" and (
-            held := cast.held_in(cast.recent_thing(cast.holders.__contains__))
-        ):
+        held = phrase.pronoun == "everything" and cast.held_in(cast.recent_thing(cast.holders.__contains__))
+        if held:
             return held
         if phrase.quote:
             return [cast.thing(phrase.quote.lower())]
@@ -178,19 +168,13 @@ class Context(Narrative):
     def take_up(self, clause: Clause) -> None:
         """A thing made, found or bought is what "it" means next; so is any thing, until one has a place."""
         comes_by = clause.verb in verbs.ACQUIRE and not clause.negated
-        if self.supposing or not (
-            comes_by or (not self.cast.place_of and clause.verb in verbs.IDLE | verbs.GIVE)
-        ):
+        uses = not self.cast.place_of and clause.verb in verbs.IDLE | verbs.GIVE
+        if self.supposing or not (comes_by or uses):
             return
         tools = clause.after({"with", "on"} if clause.verb == "write" else {"with"})
         for phrase in self.named_things(clause.objects + tools):
-            if not (
-                phrase.bare
-                or (phrase.of and phrase.of.pronoun)
-                or phrase.is_abstract
-                or phrase.head in nouns.INTANGIBLE
-                or self.is_room(phrase)
-            ):
+            intangible = phrase.is_abstract or phrase.head in nouns.INTANGIBLE
+            if not (phrase.bare or intangible or (phrase.of and phrase.of.pronoun) or self.is_room(phrase)):
                 self.cast.acquired = self.things([phrase])[:1]
                 return
 

@@ -26,10 +26,24 @@ def _names_someone(context: Context, phrase: Phrase) -> bool:
 
 def _only_describes(context: Context, clause: Clause) -> bool:
     """It brings in a thing, reminds us of a place, or says of someone what cannot bear on what they know."""
-    if clause.verb == "have" or "existential" in clause.marks or not context.has_people(clause):
-        hindrances = adjectives.HINDERING | nouns.OPENINGS | nouns.HINDRANCES
-        return hindrances.isdisjoint(clause.said | heads(clause.subjects))
-    return heads(clause.objects) <= adjectives.HARMLESS | adjectives.ABSENT | nouns.ROLES
+    if (clause.said | heads(clause.subjects)) & (adjectives.HINDERING | nouns.OPENINGS | nouns.HINDRANCES):
+        return False
+    of_someone = context.has_people(clause) and clause.verb != "have" and "existential" not in clause.marks
+    return not of_someone or heads(clause.objects) <= adjectives.HARMLESS | adjectives.ABSENT | nouns.ROLES
+
+
+def _tampers_with_label(context: Context, clause: Clause) -> bool:
+    """Is anything done to a label that has been told, or to the container that it would mislead about?"""
+    cast = context.cast
+    if (
+        not cast.labelled
+        or clause.said & adjectives.WRONG
+        or clause.verb in verbs.INSCRIBE | {"have", "bear"}
+    ):
+        return False
+    examines = clause.verb in verbs.HARMLESS_USES and not clause.negated
+    examined = examines and any(context.known(phrase) in cast.labelled for phrase in clause.phrases)
+    return examined or bool(heads(clause.phrases) & nouns.LABELS - {"lid"})
 
 
 def _changes_nothing(context: Context, clause: Clause) -> bool:
@@ -40,36 +54,41 @@ def _changes_nothing(context: Context, clause: Clause) -> bool:
     if not (touches or people):  # it may still tell of the light, or of what reached someone
         reaches = any(_names_someone(context, p) for p in clause.phrases[len(clause.subjects) :])
         return not (reaches or heads(clause.phrases) & nouns.SURROUNDINGS)
-    if any(aim.verb in verbs.SEE | verbs.HEAR for aim in clause.purposes) and clause.negated:
+    if clause.negated and any(aim.verb in verbs.SEE | verbs.HEAR for aim in clause.purposes):
         return False
     if (clause.modal and not clause.negated) or verb in verbs.INTEND | verbs.DISLIKE | {"wonder"}:
         return True
     if clause.is_stative or verb in verbs.HOLD - verbs.PUT | {"feel"}:
         return _only_describes(context, clause)
     if clause.negated:  # what is not done changes nothing, but what is not sensed or understood may
-        return verb not in verbs.SENSE - {"touch"} | verbs.KNOW or not clause.objects
+        unseen = touches and verb in verbs.SEE - {"find"} and "perfect" not in clause.marks
+        return not (clause.objects and (unseen or verb in verbs.SENSE - {"touch"} | verbs.KNOW))
     if touches:
         return people and not clause.content and verb in verbs.HANDLE
     return verb in verbs.FORGETTABLE and not (verb in verbs.SENSE and clause.objects)
 
 
 def _is_suspect(context: Context, clause: Clause, event: ev.Event) -> bool:
-    """Does an event rest on a guess, or leave a phrase of its clause unused?"""
+    """Does an event rest on a guess, leave a phrase of its clause unused, or bear on what can be seen?"""
+    cast, given = context.cast, context.sentence.given
     spare = [(word, phrase) for word, phrase in clause.places if phrase.referents is None and phrase.words]
+    of_label = "it" in heads(clause.subjects) and any(isinstance(other, ev.Label) for other in given)
     match event:
-        case ev.Change(value=value):
-            return value in adjectives.HINDERING
+        case ev.Container():  # "the label says tea, but it is covered"
+            return of_label
+        case ev.Change(thing, value):
+            return of_label or value in adjectives.HINDERING or cast.place_of.get(thing) in cast.labelled
         case ev.Label():  # "in Korean"
             return any((word == "in" and p.is_name) or p.head in nouns.SCRIPTS for word, p in spare)
         case ev.Place(thing, by=by) if by:
-            definite = any(
-                phrase.determiner == "the" and phrase.head == head_of(thing) for phrase in clause.objects
-            )
-            vague = definite and head_of(thing) in nouns.KINDS and thing not in context.cast.former
+            definite = head_of(thing) in heads(p for p in clause.objects if p.determiner == "the")
+            vague = definite and head_of(thing) in nouns.KINDS and thing not in cast.former
             onlookers = (phrase for word, phrase in spare if word != "for" and phrase.head != "back")
-            return (vague and bool(context.cast.away)) or any(_names_someone(context, p) for p in onlookers)
-        case ev.Place(thing):
-            return thing.endswith("ed") and thing in FORMS  # a verb was taken for a thing
+            return (vague and bool(cast.away)) or any(_names_someone(context, p) for p in onlookers)
+        case ev.Place(thing):  # a part of a thing, a quotation or a verb was taken for a thing
+            part = any(p.owner and p.owner.words and context.is_placed(p.owner) for p in clause.subjects)
+            quoted = any(phrase.quote and phrase.quote.lower() == thing for phrase in clause.phrases)
+            return part or quoted or (thing.endswith("ed") and thing in FORMS)
     return False
 
 
@@ -85,7 +104,8 @@ def _drops_a_move(clause: Clause) -> bool:
 def is_doubtful(context: Context, clause: Clause, events: list[ev.Event]) -> bool:
     """Should the sentence be listed as unread, given the events that this clause gave?"""
     if not events:
-        return _drops_a_move(clause) or not _changes_nothing(context, clause)
+        unexplained = _drops_a_move(clause) or _tampers_with_label(context, clause)
+        return unexplained or not _changes_nothing(context, clause)
     if isinstance(events[0], ev.Enter | ev.Leave | ev.Feel) and len(events) == 1 and not clause.purposes:
         return False
     worded = any(isinstance(e, ev.Label | ev.Tell | ev.Mention | ev.Change | ev.Believe) for e in events)

@@ -44,7 +44,7 @@ class Interpreter:
             return False
         if text.endswith("?") or any(c.link in ("if", "unless", "or") and not c.negated for c in clauses):
             return False
-        for clause in clauses[1:]:
+        for clause in clauses if clauses and clauses[0].earlier else clauses[1:]:
             self._introduce(clause)
         for clause in (*_background(clauses), *clauses):
             try:
@@ -58,9 +58,9 @@ class Interpreter:
 
     def _introduce(self, clause: Clause) -> None:
         """Clauses out of order may use a pronoun before its name."""
-        acts = clause.verb in verbs.SAY | verbs.THINK or (
-            clause.objects and clause.verb not in verbs.REST | verbs.HOLD
-        )
+        handles = clause.objects and clause.verb not in verbs.REST | verbs.HOLD
+        acts = handles or clause.verb in verbs.SAY | verbs.THINK
+        acts = acts or (clause.verb == "have" and clause.earlier)
         for phrase in (subject.owner or subject for subject in clause.subjects):
             if phrase.is_name and (acts or not phrase.initial) and self.context.is_people(phrase):
                 self.cast.introduce(phrase)
@@ -71,10 +71,8 @@ class Interpreter:
         for phrase in (*clause.objects, *clause.subjects):
             if known := phrase.words and (cast.find_person(phrase.text) or cast.find_thing(phrase.text)):
                 cast.mention(known)
-            elif (
-                phrase in clause.subjects and clause.objects and phrase.is_name and cast.names_person(phrase)
-            ):
-                self.context.people([phrase])
+            elif phrase in clause.subjects and clause.objects and phrase.is_name:
+                self.context.others([phrase], [])
         if not cast.place_of and self.context.has_people(clause):
             self.context.take_up(replace(clause, verb="make", negated=False))
 
@@ -151,13 +149,10 @@ class Interpreter:
         unreal = bool(clause.modal) and not ability
         if unreal and (clause.link in ("so", "because") or verb in verbs.IDLE - verbs.TAKE):
             return False
-        flashback = verb in verbs.PUT and marks & grammar.FLASHBACKS
-        flashback = flashback and (cast.former or (cast.away and any(map(context.is_placed, clause.objects))))
-        scheduled = (
-            clause.modal == "will"
-            and verb in verbs.HAS_VALUE
-            and subject.head in nouns.OCCASIONS | nouns.FACTS
-        )
+        earlier = verb in verbs.PUT and marks & grammar.FLASHBACKS
+        flashback = earlier and (cast.former or (cast.away and any(map(context.is_placed, clause.objects))))
+        datable = subject.head in nouns.OCCASIONS | nouns.FACTS
+        scheduled = datable and clause.modal == "will" and verb in verbs.HAS_VALUE
         hedged = marks & grammar.HEDGES and not context.supposing
         if flashback or hedged or (unreal and not (clause.negated or scheduled)):
             raise UnclearError

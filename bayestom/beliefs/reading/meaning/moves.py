@@ -64,17 +64,12 @@ def put(
     label_by_name(context, place, thing)
     move, last = _as_told(context, clause, thing, place, agents), context.last
     if isinstance(last, ev.Place) and last.thing == thing:
-        if (
-            move.by
-            and last.by == move.by
-            and last.place in (move.by, ELSEWHERE)
-            and (context.just_now or not last.seen_by)
-        ):
+        taken_up = move.by and last.by == move.by and last.place in (move.by, ELSEWHERE)
+        if taken_up and (context.just_now or not last.seen_by):
             context.replace_last()
             seen_by, unseen_by = last.seen_by + move.seen_by, last.unseen_by + move.unseen_by
-            move = replace(
-                move, seen_by=seen_by, unseen_by=unseen_by, secretly=move.secretly or last.secretly
-            )
+            secretly = move.secretly or last.secretly
+            move = replace(move, seen_by=seen_by, unseen_by=unseen_by, secretly=secretly)
         elif not move.by and last.place == ELSEWHERE and not context.supposing:  # now we learn where to
             context.replace_last(told := replace(last, place=place, exposed=exposed))
             cast.place_of[thing] = cast.former.get(thing, place)
@@ -90,9 +85,8 @@ def put(
         if cast.place_of[thing] == place and not context.supposing:
             return  # a reminder for the reader shows the characters nothing
         move = replace(move, secretly=not cast.is_person(cast.place_of[thing]) and thing not in cast.holders)
-    in_the_open = exposed or (
-        cast.is_room(place) and not cast.is_container(place) and place not in nouns.CLOSETS
-    )
+    in_a_room = cast.is_room(place) and not cast.is_container(place) and place not in nouns.CLOSETS
+    in_the_open = exposed or in_a_room
     context.emit(replace(move, exposed=True) if in_the_open else move)
 
 

@@ -110,9 +110,8 @@ class Narrative:
     def backdate(self, witness: ev.Witness) -> None:
         """The last event may tell how things stood during the move before it. It does if no move follows."""
         recent = (event for event in reversed(self.events[-_LOOK_BACK:]) if not _is_aside(event))
-        move = next(
-            (e for e in recent if not isinstance(e, ev.Watch | ev.Attend | ev.Leave | ev.Enter)), None
-        )
+        presence = ev.Watch | ev.Attend | ev.Leave | ev.Enter
+        move = next((event for event in recent if not isinstance(event, presence)), None)
         if isinstance(move, ev.Place | ev.Change) and move.by not in (None, witness.agent):
             self._backdated.append((self.events[-1], replace(witness, text=self.sentence.text)))
 

@@ -20,9 +20,8 @@ def _directions(context: Context, clause: Clause) -> list[Claim]:
     where = clause.after(grammar.PLACING) or clause.objects or ([] if clause.verb else clause.subjects)
     if not (where and context.cast.last_moved) or (clause.verb and clause.verb not in verbs.SEARCH):
         return []
-    if not (
-        clause.verb or clause.places or where[0].determiner == "the" or where[0].head in nouns.CONTAINERS
-    ):
+    a_place = where[0].determiner == "the" or where[0].head in nouns.CONTAINERS
+    if not (clause.verb or clause.places or a_place):
         return []
     return [Claim(context.cast.last_moved[0], context.place(where[0]), negated=clause.negated)]
 
@@ -63,16 +62,14 @@ def quoted(context: Context, clause: Clause, listeners: list[str]) -> list[Claim
 def spoken(context: Context, clause: Clause, speaker: str, listeners: list[str]) -> list[Claim]:
     """The claims in reported or quoted speech."""
     lying = context.sentence.lying
-    found = claims(
-        context, [inner for inner in clause.content if not (lying and inner.link in ("where", "what"))]
-    )
+    told = [inner for inner in clause.content if not (lying and inner.link in ("where", "what"))]
+    found = claims(context, told)
     for quote in (phrase.quote for phrase in clause.objects if phrase.quote):
         with in_the_voice_of(context, speaker, listeners):
             found += yes_or_no(context, quote)
             for part in (part for part in sentences(quote) if not part.endswith("?")):
-                found += [
-                    claim for inner in context.parse(part) for claim in quoted(context, inner, listeners)
-                ]
+                for inner in context.parse(part):
+                    found += quoted(context, inner, listeners)
     for purpose in clause.purposes:
         if directions := _directions(context, purpose):  # "tells her to look in the box"
             found += directions
@@ -89,9 +86,8 @@ def tell(context: Context, speaker: str, found: list[Claim], sincere: bool | Non
     listeners, private = tuple(context.sentence.listeners), context.sentence.private
     for thing, value, attribute, negated, about, news in found:
         if about in ((), (speaker,)):
-            context.emit(
-                ev.Tell(speaker, thing, value, listeners, private, sincere, negated, attribute, news)
-            )
+            told = ev.Tell(speaker, thing, value, listeners, private, sincere, negated, attribute, news)
+            context.emit(told)
         else:
             context.each(listeners, ev.Believe, thing, value, about, negated, attribute)
 

@@ -11,15 +11,10 @@ from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError
 def untagged(context: Context, clause: Clause) -> Clause:
     """A quotation that stands alone answers the last question, or goes on from the last speech."""
     talk = context.conversation
-    if (
-        talk is None
-        or not clause.objects
-        or any(not isinstance(e, ev.Tell) for e in context.events[talk.at :])
-    ):
+    if not (talk and clause.objects and all(isinstance(e, ev.Tell) for e in context.events[talk.at :])):
         return clause
-    return replace(
-        clause, verb="say", subjects=[Phrase(pronoun="he", referents=(context.asked or talk.people)[:1])]
-    )
+    speaker = Phrase(pronoun="he", referents=(context.asked or talk.people)[:1])
+    return replace(clause, verb="say", subjects=[speaker])
 
 
 def _elided(context: Context, clause: Clause) -> Clause | None:
@@ -72,9 +67,8 @@ def _with_infinitive(context: Context, clause: Clause) -> Clause:
     """What is expected, caused, asked for, or done by some means."""
     verb, aim = clause.verb, clause.purposes[0]
     if verb in verbs.THINK and clause.objects and aim.verb in verbs.REST:  # "expects it to be in the box"
-        return replace(
-            clause, objects=[], purposes=[], content=[replace(aim, subjects=clause.objects, link="that")]
-        )
+        content = replace(aim, subjects=clause.objects, link="that")
+        return replace(clause, objects=[], purposes=[], content=[content])
     if clause.negated or clause.modal:
         return clause
     if clause.objects and context.is_people(clause.objects[0]):
@@ -96,36 +90,26 @@ def _plain_verb(context: Context, clause: Clause) -> Clause:
     verb = clause.verb
     if verb == "sleep" and clause.after(grammar.WITHIN) and not context.has_people(clause):
         return replace(clause, verb="be")
-    if verb == "lay" and all(
-        p.bare and p.head.endswith(("ed", "en")) for p in clause.objects
-    ):  # "lay folded"
+    participles = (phrase.bare and phrase.head.endswith(("ed", "en")) for phrase in clause.objects)
+    if verb == "lay" and all(participles):  # "lay folded"
         return replace(clause, verb="lie", objects=[])
     if verb == "receive" and clause.objects and clause.subjects[0].head in nouns.CONTAINERS:
-        return replace(
-            clause, verb="go", subjects=clause.objects, objects=[], places=[("into", clause.subjects[0])]
-        )
+        places = [("into", clause.subjects[0])]
+        return replace(clause, verb="go", subjects=clause.objects, objects=[], places=places)
     if verb in verbs.GATHER and not clause.objects:
         return replace(clause, verb="come")
-    if (
-        verb in ("check", "decide")
-        and clause.content
-        and (verb == "decide" or clause.content[0].link == "that")
-    ):
+    if clause.content and (verb == "decide" or (verb == "check" and clause.content[0].link == "that")):
         return replace(clause, verb="see" if verb == "check" else "think")
-    if (
-        verb in verbs.TUMBLE
-        and clause.subjects[0].pronoun == "they"
-        and not context.is_people(clause.subjects[0])
-    ):
+    they_tumble = verb in verbs.TUMBLE and heads(clause.subjects) == {"they"}
+    if they_tumble and not context.is_people(clause.subjects[0]):
         context.things(clause.subjects)
     return clause
 
 
 def recast(context: Context, clause: Clause) -> Clause:
     """The clause that the frames read, which is most often the same one."""
-    if clause.verb in ("do", "have", "follow", "accompany") and (
-        whole := _elided(context, clause) or _contrast(context, clause)
-    ):
+    elliptic = clause.verb in ("do", "have", "follow", "accompany")
+    if elliptic and (whole := _elided(context, clause) or _contrast(context, clause)):
         clause = whole
     elif clause.passive:
         clause = _passive(context, clause)

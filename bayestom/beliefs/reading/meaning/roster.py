@@ -95,21 +95,16 @@ class Roster:
 
     def similar_things(self, name: str) -> list[str]:
         """The things that a shorter name fits, the most recently mentioned first."""
-        parts, named = (
-            _parts(name),
-            {thing: _parts(thing) for thing in self.things.values() if thing not in self.subjects},
-        )
+        parts = _parts(name)
+        named = {thing: _parts(thing) for thing in self.things.values() if thing not in self.subjects}
         found = [thing for thing, own in named.items() if own[-1:] == parts[-1:] and set(parts) <= set(own)]
         if not found and parts:
             longer = {thing: own for thing, own in named.items() if own[: len(parts)] == parts}
             places = self.holders | self.rooms  # "the chocolate" fits a chocolate bar, and no chocolate box
             found = [t for t, own in longer.items() if t not in places and own[-1] not in nouns.CONTAINERS]
             found = found or [thing for thing, own in longer.items() if own[len(parts)] == "of"]
-            found = found or [
-                thing
-                for thing, own in named.items()
-                if own[-len(parts) - 1 :] == ("of", *parts) and thing not in places
-            ]
+            packed = (t for t, own in named.items() if own[-len(parts) - 1 :] == ("of", *parts))
+            found = found or [thing for thing in packed if thing not in places]
         return sorted(found, key=lambda t: self.recent_things.index(t) if t in self.recent_things else RECENT)
 
     def find_thing(self, name: str) -> str | None:

@@ -43,10 +43,8 @@ class Scene(Roster):
 
     def restore(self, names: dict[str, Rows]) -> None:
         """Take back the saved names, before the saved events are learnt."""
-        for kind, known, extra in (
-            ("people", self.people, self.genders),
-            ("things", self.things, self.owners),
-        ):
+        tables = (("people", self.people, self.genders), ("things", self.things, self.owners))
+        for kind, known, extra in tables:
             known.update((key, name) for key, name, _ in names[kind])
             extra.update((name, value) for _, name, value in names[kind] if value)
 

@@ -31,11 +31,10 @@ def look_inside(
 def witness(context: Context, agents: list[str], inner: Clause, saw: bool, secretly: bool) -> None:
     """People do, or do not, perceive what a clause tells."""
     verb, people = inner.verb, context.has_people(inner)
+    lurks = verb in ("hide", "stand") and people and not inner.objects
     if inner.link in grammar.INDIRECT_QUESTIONS or verb == "happen":
         _asked(context, agents, inner, saw)
-    elif verb in verbs.SEE | verbs.HEAR | verbs.KNOW or (
-        verb in ("hide", "stand") and people and not inner.objects
-    ):
+    elif verb in verbs.SEE | verbs.HEAR | verbs.KNOW or lurks:
         inner.marks |= set() if saw else {"secretly"}
         watchers = context.people(inner.subjects, agents, context.cast.watchers)
         if not set(watchers) <= context.cast.watchers or not (saw or verb in verbs.WATCH):
@@ -56,12 +55,10 @@ def witness(context: Context, agents: list[str], inner: Clause, saw: bool, secre
 def _asked(context: Context, agents: list[str], inner: Clause, saw: bool) -> None:
     """As in "what happened", "what is inside" and "where it is"."""
     within = inner.after(grammar.WITHIN)
-    if inner.verb in verbs.HOLD or (
-        inner.verb == "be" and inner.link == "what" and (within or "inside" in inner.marks)
-    ):
-        look_inside(
-            context, agents, context.place(first(within or [p for p in inner.subjects if p.words])), saw
-        )
+    what_is_in = inner.verb == "be" and inner.link == "what" and (within or "inside" in inner.marks)
+    if what_is_in or inner.verb in verbs.HOLD:
+        holder = first(within or [phrase for phrase in inner.subjects if phrase.words])
+        look_inside(context, agents, context.place(holder), saw)
     elif inner.link in ("if", "whether"):
         raise UnclearError
     else:
@@ -104,6 +101,8 @@ def event_or_state(context: Context, agents: list[str], inner: Clause, saw: bool
             if continues or not is_retold(context, event):
                 context.emit(event)
             context.each(agents, ev.Witness, saw, event.thing, secretly)
+            if saw and isinstance(event, ev.Place) and event.place in cast.labelled:
+                context.each(agents, ev.See, event.place, inside=True, secretly=True)
 
 
 def _state(context: Context, agents: list[str], event: ev.Place | ev.Change, saw: bool) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from bayestom.beliefs import events as ev
@@ -26,10 +27,7 @@ _WHEN_CLAUSE = r"(?<!know )(?<!knows )(?<!told )when(?! (?:does|do|did|is|are|wa
 _AT_A_TIME = rf"{_WHEN_CLAUSE}|after|once|before|upon|on(?= (?:\w+ )?return)|now that"
 _WHEN = re.compile(rf"(?i)\b({_AT_A_TIME}|as soon as)\b(?= \S+ \S| \w+ing| \w+ returns?)")
 _OPENS = r"(?:(?:in|into|from|under|on|at) )?(?:where|what|which|who|will|would|does|do|did|is|how)\b"
-_MAIN = [
-    re.compile(rf"(?i){start}({opening})")
-    for start, opening in (("[,:.?;] *", _OPENS), (" ", "(?:where|what|who) "), (", ", r"\w"))
-]
+_MAIN = [re.compile(start, re.I) for start in (rf"[,:.?;] *({_OPENS})", " (where|what|who) ", r", (\w)")]
 _PAST_SUPPOSITION = re.compile(r"\bhad(n'?t)?\b|'d\b|\b(did|was|were) ?(not|n't)|\bnever\b")
 _RETURNS = re.compile(r"(?!.*\b(?:put|move)).*\b(return\w*|back|arriv\w+|re-?enter\w*)\b")
 _BEFORE_LOOKING = re.compile("expect|surprise")  # these are about the belief that the look corrects
@@ -57,17 +55,12 @@ def parse_question(text: str, cast: Cast, story: FilteredStory) -> Understood:
     """Statements before the question are supposed to follow the story."""
     text, cast = " ".join(clean(text, "the question", MAX_QUESTION).split()), cast.copy()
     opens_as_question = re.match(_OPENS, text, re.IGNORECASE) or _WHAT_IF.search(text)
-    parts = [text] if opens_as_question else list(sentences(text)) or [text]
-    count = next(
-        (at for at, part in enumerate(parts[:-1]) if not part.endswith(".") or "_" * 2 in part),
-        len(parts) - 1,
-    )
+    parts = [] if opens_as_question else list(sentences(text))
+    parts = [part for part in parts if IN_QUESTIONS.apply(f"{part} ").strip()] or [text]  # no instructions
+    count = len(list(takewhile(lambda part: part.endswith(".") and "__" not in part, parts[:-1])))
     interpreter = Interpreter(cast)
     for statement in parts[:count]:
-        instruction = not IN_QUESTIONS.apply(f"{statement} ").strip()
-        if not (
-            instruction or interpreter.read(statement) or isinstance(interpreter.context.just_now, ev.See)
-        ):
+        if not (interpreter.read(statement) or isinstance(interpreter.context.just_now, ev.See)):
             raise BayestomError(f"cannot read {statement!r:.200}, which comes before the question.")
     question, options = _understood(IN_QUESTIONS.apply(" ".join(parts[count:])), cast, story)
     then = (*interpreter.context.finish(), *question.then)
@@ -85,27 +78,20 @@ def _understood(text: str, cast: Cast, story: FilteredStory) -> Understood:
 def _what_if(split: Split, cast: Cast, story: FilteredStory) -> Understood:
     found = described(split.clause, split.main, cast)
     if not found:
-        raise BayestomError(
-            f"cannot read the supposition {split.clause!r:.200}. Try 'if Sally had not left'."
-        )
+        example = "if Sally had not left"
+        raise BayestomError(f"cannot read the supposition {split.clause!r:.200}. Try {example!r}.")
     question, options = _understood(split.main, cast, story)
     past = split.joiner == "had" or bool(_PAST_SUPPOSITION.search(split.clause))
     for event, denied in found:
         if isinstance(event, ev.Tell) and not (event.listeners or denied):
-            event = replace(
-                event, listeners=tuple(name for name in question.holders[:1] if name != event.speaker)
-            )
+            event = replace(event, listeners=tuple(n for n in question.holders[:1] if n != event.speaker))
         question = edited(question, story.events, event, denied, past)
     return question, options
 
 
 def _is_same_look(look: ev.See, event: ev.Event) -> bool:
-    return (
-        isinstance(event, ev.See)
-        and event.inside
-        and event.thing == look.thing
-        and look.agent in (event.agent, SOMEONE)
-    )
+    same_container = isinstance(event, ev.See) and event.inside and event.thing == look.thing
+    return same_container and look.agent in (*event.people(), SOMEONE)
 
 
 def _on_returning(split: Split, cast: Cast, story: FilteredStory) -> Understood:

@@ -49,16 +49,18 @@ def _yes_or_no(parts: Parts, valued: bool) -> str | None:
 
 def _of_minds(parts: Parts, wh: str) -> str:
     verb = parts.verb
-    aims = (
-        verb in cues.WANTS
-        or (verb in cues.LOOKS - {"expect"} and not parts.things)
-        or parts.words[-2:] == ["come", "for"]
-    )
+    seeks = verb in cues.LOOKS - {"expect"} and not parts.things
+    aims = seeks or verb in cues.WANTS or parts.words[-2:] == ["come", "for"]
     if wh == "what" and (aims or parts.has({"goal"})) and not parts.has(grammar.WITHIN | cues.PLACES):
         return "want"
     if verb in ("find", "discover") and parts.has(cues.AT_FIRST - {"first"}) and not parts.has(cues.THINKS):
         return "memory"
-    if verb == "find" and wh == "what" and len(parts.people) == 1 and not parts.has(cues.THINKS):
+    if (
+        verb in ("find", "surprise")
+        and wh == "what"
+        and len(parts.people) == 1
+        and not parts.has(cues.THINKS)
+    ):
         return "reality"
     minded = [parts.word_after(at) in cues.MENTAL | cues.WRONG | {"and"} for _, at in parts.people]
     feels = verb in cues.WANTS - cues.LOOKS | {"feel"} and not parts.has(cues.LOOKS - {"feel"} | {"be"})

@@ -28,9 +28,8 @@ def _take_doers(parts: Parts, wh: str, cast: Cast, story: FilteredStory) -> list
         only_goes = parts.verb not in cues.MENTAL or (parts.verb == "go" and parts.past)
         if findable and only_goes and (wh in ("where", "which") or parts.things):
             parts.things.insert(0, parts.people.pop()[0])
-    doers = [
-        person for person in parts.people if parts.word_after(person[1]) in cues.DOES - cues.MENTAL - {"hold"}
-    ]
+    deeds = cues.DOES - cues.MENTAL - {"hold"}
+    doers = [(name, at) for name, at in parts.people if parts.word_after(at) in deeds]
     parts.people = [person for person in parts.people if person not in doers]
     return [name for name, _ in doers]
 
@@ -47,9 +46,8 @@ def _holders(parts: Parts, kind: str, doers: list[str]) -> list[str]:
 
 def _with_first_place(asked: Asked, parts: Parts, story: FilteredStory) -> Asked:
     """In a yes-or-no question, "its initial location" and "still there" stand for the thing's first place."""
-    means_first = (parts.has(cues.AT_FIRST) and parts.has(cues.PLACES)) or {"still", "there"} <= {
-        *parts.words
-    }
+    still_there = "still" in parts.words and "there" in parts.words
+    means_first = still_there or (parts.has(cues.AT_FIRST) and parts.has(cues.PLACES))
     steps = story.history.steps.get(Topic(str(asked.thing), asked.attribute), [])
     places = [step.value for step in steps if step.changed and step.value not in story.history.people]
     if asked.values or not (means_first and places):
@@ -83,9 +81,8 @@ def _in_time(question: Question, parts: Parts, doers: list[str], story: Filtered
 
 def _has_one_answer(question: Question, parts: Parts, story: FilteredStory) -> bool:
     """Whether people who are asked about together, as in "where will Ann and Bob look?", think alike."""
-    if question.kind not in ("belief", "look") or all(
-        parts.word_after(at) != "and" for _, at in parts.people
-    ):
+    together = any(parts.word_after(at) == "and" for _, at in parts.people)
+    if not together or question.kind not in ("belief", "look"):
         return True
     beliefs = [story.distribution(question.topic, [name]) for name in question.holders]
     return len({max(belief, key=belief.__getitem__) for belief in beliefs}) == 1
@@ -96,11 +93,8 @@ def main_question(whole: str, cast: Cast, story: FilteredStory) -> tuple[Questio
     text, subject = split_subject(whole, cast)
     parts = Scanner(text, cast, {key_of(v): v for values in cast.values.values() for v in values}).scan()
     wh = question_word(parts)
-    if (
-        wh is None
-        or text.endswith((" the", " a"))
-        or not (parts.things or parts.people or parts.has({"it", "they", "who", "label"}))
-    ):
+    has_topic = parts.things or parts.people or parts.has({"it", "they", "who", "label"})
+    if wh is None or not has_topic or text.endswith((" the", " a")):
         raise unreadable(whole)
     if wh == "when":  # "when does it start?" is not about the story's start
         parts.words = ["be" if word in ("start", "begin") else word for word in parts.words]
@@ -121,9 +115,8 @@ def main_question(whole: str, cast: Cast, story: FilteredStory) -> tuple[Questio
     )
     if not kind or unanswerable:
         raise unreadable(whole)
-    question = Question(
-        kind, thing, _holders(parts, kind, doers), attribute, value, _is_negated(parts, wh, kind)
-    )
+    holders, negated = _holders(parts, kind, doers), _is_negated(parts, wh, kind)
+    question = Question(kind, thing, holders, attribute, value, negated)
     if not _has_one_answer(question, parts, story):
         raise BayestomError(f"{' and '.join(question.holders)} think differently. Ask about each of them.")
     return _in_time(question, parts, doers, story), options

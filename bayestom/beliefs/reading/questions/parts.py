@@ -52,18 +52,15 @@ class Scanner:
 
     def _kind_of_place(self, at: int) -> int:
         """As in "which drawer". Like the three that follow, it returns how many tokens it took."""
-        if (
-            self.words[at - 1] not in ("which", "what", "where")
-            or self.words[at] not in nouns.PLACES - nouns.ELSEWHERE
-        ):
+        asked = self.words[at - 1] in ("which", "what", "where")
+        if not (asked and self.words[at] in nouns.PLACES - nouns.ELSEWHERE):
             return 0
         self.parts.words.append("room" if self.words[at] == "room" else "container")
         return 1
 
     def _name(self, at: int) -> int:
-        could_start = (
-            self.words[at] not in cues.ENDS_NAME or self.tokens[at].capital or self.words[at - 1] == "the"
-        )
+        marked = self.tokens[at].capital or self.words[at - 1] == "the"
+        could_start = marked or self.words[at] not in cues.ENDS_NAME
         name, length = self._name_at(at) if could_start else ("", 0)
         if name and not self.cast.is_person(name):
             self.parts.things.append(name)
@@ -78,9 +75,8 @@ class Scanner:
             return "", 0
         stop = next((i for i in range(at + 1, count) if self.words[i] in cues.ENDS_NAME), count)
         lengths = range(min(_MAX_NAME_WORDS, stop - at), 0, -1)
-        return next(
-            ((name, n) for n in lengths if (name := self._named_by(self.tokens[at : at + n], at))), ("", 0)
-        )
+        found = ((self._named_by(self.tokens[at : at + length], at), length) for length in lengths)
+        return next(((name, length) for name, length in found if name), ("", 0))
 
     def _named_by(self, run: tuple[Token, ...], at: int) -> str | None:
         cast, word = self.cast, run[0].word
@@ -130,23 +126,14 @@ class Scanner:
 
     def _other(self, at: int) -> int:
         (text, word, capital), before, following = self.tokens[at], self.words[at - 1], self.words[at + 1]
-        if (
-            word in adjectives.PASSING | adjectives.EPITHETS
-            and word not in FORMS
-            and word not in cues.FILLERS
-        ):
+        if word in (adjectives.PASSING | adjectives.EPITHETS) - cues.FILLERS and word not in FORMS:
             return 1
-        if (
-            before in grammar.DETERMINERS | grammar.POSSESSIVES
-            and self.cast.things.get(following) in self.cast.place_of
-            and word not in cues.KNOWN | adjectives.DISTINGUISHING
-        ):
+        describes = before in ("the", "his", "her") and word not in cues.KNOWN | adjectives.DISTINGUISHING
+        if describes and self.cast.things.get(following) in self.cast.place_of:
             return 1  # "the precious marble"
         part = word in nouns.PARTS and following == "of"
         known = word in FORMS or word in cues.KNOWN or part or (is_adverb(word) and not capital)
-        acts = (
-            capital and at and following in FORMS and word not in grammar.FUNCTION_WORDS | grammar.AUXILIARIES
-        )
+        acts = capital and at and following in FORMS and word not in grammar.NEVER_NOUNS - grammar.MODALS
         if not known or acts or (before == "the" and word not in cues.AFTER_THE):
             is_thing = at and not capital and before not in cues.BEFORE_PERSON
             kind, names = ("thing", self.cast.things) if is_thing else ("person", self.cast.people)

@@ -16,10 +16,8 @@ Supposed = list[tuple[ev.Event, bool]]  # each event, with whether it is denied
 def named_in(text: str, cast: Cast) -> list[str]:
     """The people whom a text names, in its order."""
     words = f" {key_of(text).strip('?.')} ".replace("'s ", " ")
-    return [
-        name
-        for _, name in sorted((words.find(f" {k} "), n) for k, n in cast.people.items() if f" {k} " in words)
-    ]
+    places = {name: words.find(f" {key} ") for key, name in cast.people.items() if f" {key} " in words}
+    return sorted(places, key=places.__getitem__)
 
 
 def _supposed(context: Context, clause: Clause, with_after: bool) -> Supposed:
@@ -54,9 +52,6 @@ def described(text: str, main: str, cast: Cast) -> Supposed:
         found = []
     for key in scratch.people.keys() - cast.people.keys() - {SOMEONE}:
         raise BayestomError(unknown("person", scratch.people[key], dict.fromkeys(cast.people.values())))
-    cast.things, cast.recent_things, cast.recent_people = (
-        scratch.things,
-        scratch.recent_things,
-        scratch.recent_people,
-    )
+    cast.things, cast.recent_things = scratch.things, scratch.recent_things
+    cast.recent_people = scratch.recent_people
     return [(replace(event, text=f"(supposed) {text}"), denied) for event, denied in found]

@@ -10,9 +10,8 @@ from bayestom.beliefs.reading.meaning.cast import Cast
 from bayestom.beliefs.reading.questions.parts import Parts, cues
 from bayestom.beliefs.story.steps import NOTHING, Kind, Topic
 
-_OF_A_SUBJECT = re.compile(
-    r"(?i)(.*?\b(?:knows?|knew|aware|told|heard?|informed)\b(?: \w+){0,2}?) (about|of|that) (.+)"
-)
+_KNOWS = r"\b(?:knows?|knew|aware|told|heard?|informed)\b"
+_OF_A_SUBJECT = re.compile(rf"(?i)(.*?{_KNOWS}(?: \w+){{0,2}}?) (about|of|that) (.+)")
 _ROOT_LETTERS = 6  # enough to match "promotion" with "promoted"
 
 
@@ -25,12 +24,7 @@ class Asked(NamedTuple):
 
 
 def _roots(text: str) -> set[str]:
-    words = (
-        set(re.findall(r"\w\w+", key_of(text)))
-        - grammar.FUNCTION_WORDS
-        - grammar.AUXILIARIES
-        - grammar.ADVERBS
-    )
+    words = set(re.findall(r"\w\w+", key_of(text))) - grammar.NEVER_NOUNS - grammar.ADVERBS
     return {stem(word).removesuffix("e")[:_ROOT_LETTERS] for word in words} - {"get", "be"}
 
 
@@ -69,11 +63,7 @@ def _attribute(thing: str, values: list[str], parts: Parts, story: FilteredStory
         return ev.STATE
     if wh in ("which", "what", "where") and parts.words[parts.words.index(wh) + 1 :][:1] == ["room"]:
         return ev.LOCATION if thing in story.history.people else ev.ROOM
-    others = [
-        topic
-        for topic in steps
-        if topic.thing == thing and topic.attribute not in (ev.LOCATION, ev.ABOUT, ev.ROOM)
-    ]
+    others = [t for t in steps if t.thing == thing and t.attribute not in (ev.LOCATION, ev.ABOUT, ev.ROOM)]
     for topic in others:
         if wh != "where" and any(step.value in values for step in steps[topic]):
             return topic.attribute
@@ -91,27 +81,18 @@ def topic_of(parts: Parts, wh: str, cast: Cast, story: FilteredStory) -> Asked:
     loose = any(t in cast.place_of and t not in cast.holders and not cast.is_container(t) for t in things[:1])
     if wh == "what" and parts.has(cues.CONTAINS) and not (loose or parts.has(cues.PLACES - {"container"})):
         holders = [t for t in things if not cast.is_room(t)] or things
-        container = (
-            holders[0] if holders else cast.recent_thing(cast.labelled.__contains__, cast.is_container)
-        )
+        last = cast.recent_thing(cast.labelled.__contains__, cast.is_container)
+        container = holders[0] if holders else last
         if container not in cast.values or container in cast.holders:
             return Asked(container, ev.CONTENTS, [thing for thing in things if thing != container])
-    tracked = [
-        thing for thing in things if Topic(thing, ev.LOCATION) in topics or Topic(thing, ev.STATE) in topics
-    ]
+    tracked = [t for t in things if Topic(t, ev.LOCATION) in topics or Topic(t, ev.STATE) in topics]
     thing = min(tracked, key=cast.holders.__contains__, default=None)
-    names_a_place = (
-        wh in ("", "why") or parts.has({"it", "they", "or"}) or (wh == "who" and parts.has(grammar.PLACING))
-    )
+    who_at = wh == "who" and parts.has(grammar.PLACING)
+    names_a_place = who_at or wh in ("", "why") or parts.has({"it", "they", "or"})
     thing = thing or (things[0] if things and not names_a_place else _main_thing(cast, story))
     thing = f"{thing} price" if wh == "how" and f"{thing} price" in cast.values else thing
     values = [other for other in things if other != thing]
-    if (
-        thing
-        and not wh
-        and (labelled := [value for value in values if value in cast.labelled])
-        and not tracked[1:]
-        and thing not in cast.former
-    ):
+    labelled = [value for value in values if value in cast.labelled]
+    if thing and labelled and not (wh or tracked[1:] or thing in cast.former):
         return Asked(labelled[0], ev.CONTENTS, [thing])  # "does she think that the tin holds rice?"
     return Asked(thing, _attribute(str(thing), values, parts, story, wh), values)

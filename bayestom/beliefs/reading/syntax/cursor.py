@@ -32,18 +32,16 @@ class Cursor:
             return len(text) == 1 and text != "I" and capital and (at > 0 or acts)  # "A leaves"
         known = key_of(word) in self.people
         if not capital:
-            return (
-                known and word not in ("will", "may") and self.tokens[at - 1].word not in grammar.DETERMINERS
-            )
+            determined = self.tokens[at - 1].word in grammar.DETERMINERS
+            return known and not determined and word not in ("will", "may")
         if word in grammar.ADVERBS | grammar.PARTICLES or (not at and word in nouns.TIMES):
             return known
         if at or known:
             return True
         if word in FORMS or word in grammar.MODALS | adjectives.COMMON:
             as_subject = following.word in FORMS or following.word in grammar.ADVERBS | {"and", "'s", ","}
-            return "ing" not in forms_of(word) and (
-                as_subject or (following.capital and "base" in forms_of(word))
-            )
+            first_name = following.capital and "base" in forms_of(word)
+            return "ing" not in forms_of(word) and (as_subject or first_name)
         return not word.endswith(tuple(grammar.ADVERB_ENDINGS)) or following.word in FORMS
 
     @property
@@ -86,6 +84,11 @@ class Cursor:
 
     def is_verb(self, at: int) -> bool:
         return bool(self.forms(at))
+
+    def is_unlisted_verb(self, at: int) -> bool:
+        """Could this word be a verb in the present tense, if one is due?"""
+        word = self.words[at]
+        return word.isalpha() and word.endswith("s") and word not in grammar.NEVER_NOUNS
 
     def is_finite(self, at: int) -> bool:
         return not self.forms(at).isdisjoint(("s", "past"))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from bayestom.beliefs.reading.lexicon import FORMS, grammar, nouns, stem, synonyms, verbs
+from bayestom.beliefs.reading.lexicon import FORMS, grammar, nouns, stem, verbs
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase
 from bayestom.beliefs.reading.syntax.verb_groups import VerbGroups
 
@@ -36,9 +36,8 @@ class Embedding(VerbGroups, ABC):
         at = self.at + comma
         word = self.words[at]
         reports = clause.verb in verbs.TAKES_CLAUSE or (clause.verb == "be" and phrase.bare)
-        reports = not subject and (
-            reports or (clause.verb not in FORMS and bool(clause.verb and phrase.pronoun))
-        )
+        unlisted_telling = clause.verb not in FORMS and bool(clause.verb and phrase.pronoun)
+        reports = not subject and (reports or unlisted_telling)
         if word in ("who", "whom", "which") or (word == "that" and (not reports or self.is_verb(at + 1))):
             self.at = at + 1
             if self.verb_next(self.at):
@@ -48,9 +47,8 @@ class Embedding(VerbGroups, ABC):
             self.at = at + 1
             inner = self.clause(link="who")
             for owned in inner.subjects[:1]:
-                owned.owner = (
-                    clause.objects[-1] if phrase.head in nouns.FURNITURE and clause.objects else phrase
-                )
+                furniture = phrase.head in nouns.FURNITURE  # "puts the box on the shelf, whose lid ..."
+                owned.owner = clause.objects[-1] if furniture and clause.objects else phrase
             return inner
         if word == "where" and not reports and not subject:
             self.at = at + 1
@@ -63,9 +61,8 @@ class Embedding(VerbGroups, ABC):
             return None
         self.at = at
         inner = self.clause([phrase], "who")
-        inner.marks.update(
-            ["passive"] if word != "full" and not denied and "ing" not in self.forms(at) else ()
-        )
+        if word != "full" and not denied and "ing" not in self.forms(at):
+            inner.marks.add("passive")
         return inner
 
     def _object_relative(self, clause: Clause, phrase: Phrase, subject: bool, comma: bool) -> Clause:
@@ -93,9 +90,7 @@ class Embedding(VerbGroups, ABC):
         at = self.past_adverbs(self.at + 1)
         busy = bool(clause.objects) and clause.objects[-1].head == "busy"
         if self.word == "to" and ("base" in self.forms(at) or self._unlisted_infinitive(at)):
-            has_object = self.words[at + 1] in grammar.DETERMINERS or self.words[at + 1] in synonyms(
-                "pronouns"
-            )
+            has_object = self.words[at + 1] in grammar.DETERMINERS | grammar.PRONOUNS
             if self.words[at] in nouns.PLACES - nouns.FURNITURE | nouns.DATES and not has_object:
                 return False  # "to work"
             self.at += 1
@@ -109,9 +104,7 @@ class Embedding(VerbGroups, ABC):
         """A clause that is said, thought or seen, with those joined to it."""
         at = self._content_start(clause)
         word = self.words[at]
-        that = (
-            word == "that" and (not clause.places or clause.verb not in FORMS) and self.clause_ahead(at + 1)
-        )
+        that = word == "that" and not (clause.places and clause.verb in FORMS) and self.clause_ahead(at + 1)
         is_where = clause.verb == "be" and self.word == "where"
         if clause.content or not (clause.verb in verbs.TAKES_CLAUSE or that or is_where):
             return False
@@ -143,9 +136,8 @@ class Embedding(VerbGroups, ABC):
     def _content_link(self, clause: Clause, at: int) -> str:
         """The word that opens the content, if any starts at `at`. The cursor then moves to its subject."""
         word, following = self.words[at], self.words[at + 1]
-        that = (
-            word == "that" and not self.is_verb(at + 1) and following not in nouns.TIMES | {"\0", ",", "and"}
-        )
+        demonstrative = following in nouns.TIMES | {"\0", ",", "and"} or self.is_verb(at + 1)
+        that = word == "that" and not demonstrative
         if word in grammar.INDIRECT_QUESTIONS or that:
             if at > self.at and word in ("who", "if"):
                 return ""
@@ -156,9 +148,8 @@ class Embedding(VerbGroups, ABC):
             return "that"
         after_comma = clause.verb in verbs.SAY and "fronted" not in clause.marks
         after_comma &= not any(phrase.quote for phrase in clause.objects)
-        if (word == "it" and following in ("empty", "open")) or not (
-            at == self.at or self.word == ":" or after_comma
-        ):
+        adjacent = at == self.at or self.word == ":" or after_comma
+        if not adjacent or (word == "it" and following in ("empty", "open")):
             return ""
         loosely = clause.verb in verbs.TAKES_BARE_VERB
         if not self.clause_ahead(at, loosely=loosely):

@@ -1,7 +1,7 @@
 """How the clauses of a sentence share their verbs and subjects, and fall in time."""
 
 from bayestom.beliefs.reading.lexicon import grammar, verbs
-from bayestom.beliefs.reading.syntax.clauses import Clause
+from bayestom.beliefs.reading.syntax.clauses import Clause, heads
 
 
 def _filled_in(clause: Clause, model: Clause) -> Clause:
@@ -89,16 +89,15 @@ def _keeps_its_place(clause: Clause, before: Clause) -> bool:
     if link in ("because", "since"):
         return verb in verbs.WANT | verbs.LIKE
     if link in ("although", "though"):
-        return (
-            clause.negated or before.is_stative or any(phrase.pronoun == "it" for phrase in clause.subjects)
-        )
+        return clause.negated or before.is_stative or "it" in heads(clause.subjects)
     moved = (clause.objects and verb != "leave") or clause.passive
     moves = verb in verbs.TAKE | {"move", "hide"} or (verb in verbs.PUT and clause.places)
     ongoing = link in ("while", "as") or (link == "when" and "progressive" in before.marks)
+    on_the_way_out = before.verb in ("take", "leave") and bool(before.objects)  # "took it as she left"
     return (
         bool(moved and moves and ongoing)
         or (link == "when" and before.verb in verbs.REST | verbs.SLEEP)
-        or (link in ("when", "as") and verb in verbs.LEAVE and before.verb == "take")  # took it as she left
+        or (link in ("when", "as") and verb in verbs.LEAVE | {"go"} and on_the_way_out)
         or (link == "while" and verb in verbs.THINK | verbs.KNOW)  # a contrast
     )
 

@@ -51,16 +51,13 @@ class Lists(Embedding, ABC):
         comma = self.word == ","
         if short and comma and not self._goes_on_after_comma(at):
             return True
-        if (
-            self.verb_next(at)
-            or self.is_adverb(at)
-            or (self.words[at] == "that" and self.clause_ahead(at + 1))
-        ):
+        that_clause = self.words[at] == "that" and self.clause_ahead(at + 1)
+        if that_clause or self.is_verb(at) or self.is_adverb(at):
             return True
         two_subjects = comma and self.names[at] and self.words[at + 1] == "," and self.clause_ahead(at + 2)
-        return not subject and (
-            two_subjects or self.clause_ahead(at, loosely=comma) or self._placed_subject(at)
-        )
+        if subject:
+            return False
+        return two_subjects or self.clause_ahead(at, loosely=comma) or self._placed_subject(at)
 
     def _goes_on_after_comma(self, at: int) -> bool:
         """After a preposition, only "Ann, Bob and Cy" and "a cup, a box and a bag" go on past a comma."""
@@ -82,27 +79,18 @@ class Lists(Embedding, ABC):
         if nouns.TIMES.isdisjoint(self.words[self.at : self.at + 4]):
             return False
         start, phrase = self.at, self.phrase(subject=True)
-        if (
-            phrase is None
-            or phrase.head not in nouns.TIMES
-            or self.names[self.at - 1]
-            or self.is_verb(self.at)
-        ):
+        if not (phrase and phrase.head in nouns.TIMES) or self.names[self.at - 1] or self.is_verb(self.at):
             self.at = start
             return False
-        later = (
-            self.word == "later" or phrase.determiner in ("that", "one") or grammar.NEXT & {*phrase.spelled}
-        )
+        following = self.word == "later" or not grammar.NEXT.isdisjoint(phrase.spelled)
+        later = following or phrase.determiner in ("that", "one")
         clause.marks.update(["long_after"] if later and phrase.head in nouns.LONG_TIMES else ())
         return True
 
     def _is_particle(self, clause: Clause, word: str) -> bool:
         """Does the word before the cursor stand alone, with no phrase to follow?"""
-        if (
-            word in ("out", "off", "outside")
-            and self.word.endswith("ing")
-            and clause.verb in verbs.REST | verbs.GO
-        ):
+        is_out = word in ("out", "off", "outside") and clause.verb in verbs.REST | verbs.GO
+        if is_out and self.word.endswith("ing"):
             self.at += not self.is_verb(self.at) or self.following in (",", "\0")  # "is out shopping"
             return True
         handles = clause.verb in verbs.PUT - {"get", "sneak", "slip", "move"} and not clause.objects

@@ -90,15 +90,12 @@ class Parser(Lists):
     def _opener(self, clause: Clause) -> bool:
         """Take in an adverb, a quotation, a time or a place that comes before the subject."""
         word = self.word
+        existential = word in ("there", "here") and self.verb_next(self.at + 1)
         if self.at == 0 and self._lone_opener():
             self.at += 2
         elif word == "right" and self.following in grammar.PREPOSITIONS | grammar.SUBORDINATORS:
             self.at += 1
-        elif (
-            self.is_adverb(self.at)
-            or word == "neither"
-            or (word in ("there", "here") and self.verb_next(self.at + 1))
-        ):
+        elif self.is_adverb(self.at) or word == "neither" or existential:
             self._mark(clause)
         elif self.at == 0 and self.is_quote(0):
             clause.objects.append(Phrase(quote=self.tokens[0].text))
@@ -112,23 +109,20 @@ class Parser(Lists):
         if self.words[1] != "," or self.is_quote(0) or self.words[0] in grammar.PARTICLES | grammar.ADVERBS:
             return False
         verb = next((at for at in range(2, self.length) if self.is_verb(at)), 0)
-        return (
-            "and" not in self.words[:verb] and self.clause_ahead(2) and self.tokens[0].word not in self.people
-        )
+        listed = "and" in self.words[:verb] or self.tokens[0].word in self.people
+        return not listed and self.clause_ahead(2)
 
     def _subjects(self, clause: Clause) -> None:
         clause.subjects = self._list(clause, subject=True)
         while clause.subjects:
-            after = self.at + 1
+            after, place_follows = self.at + 1, self.following in grammar.PREPOSITIONS
             if self.is_adverb(self.at):
                 self._mark(clause)
             elif self.word == "," and self._parenthesis_ahead():
                 self.at += 1
                 clause.earlier.append(inner := self.clause())
                 inner.subjects = inner.subjects or clause.subjects
-            elif self.word == "," and (
-                self.is_adverb(after) or self.is_verb(after) or self.following in grammar.PREPOSITIONS
-            ):
+            elif self.word == "," and (self.is_verb(after) or self.is_adverb(after) or place_follows):
                 self.at += 1
             elif not self._place(clause, subject=True):
                 break
@@ -146,17 +140,14 @@ class Parser(Lists):
         word, after = self.word, self.at + 1
         if self._content(clause) or self._infinitive(clause):
             return True
-        introduces = word == ":" and (
-            self.is_quote(after) or self.words[self.past_adverbs(after)] in grammar.PLACING
-        )
+        following = self.words[self.past_adverbs(after)] if word == ":" else ""
+        introduces = word == ":" and (self.is_quote(after) or following in grammar.PLACING)
         if introduces or (word in ("and", "but", ",") and self._contrast_ahead()):
             self.at += 1
         elif word == "not" and (clause.objects or clause.places):  # "in the box, not the basket"
             self.at += 1
             self._place(Clause()) or self.phrase()
-        elif self.is_adverb(self.at) or (
-            word == "right" and self.following in grammar.PREPOSITIONS | grammar.PARTICLES
-        ):
+        elif self.is_adverb(self.at) or (word == "right" and self.following in grammar.DIRECTIONS):
             self._mark(clause)
         elif self._subordinate_ahead():
             return False
@@ -180,12 +171,8 @@ class Parser(Lists):
         """Does another clause, or another verb, start here with no word to join it?"""
         at, word = self.at, self.word
         complete = clause.objects or len(clause.places) > clause.fronted or clause.link == "who"
-        if (
-            complete
-            and word in FORMS
-            and self.forms(at) != {"base"}
-            and word not in adjectives.PARTICIPLES | {"shut"}
-        ):
+        inflected = word in FORMS and self.forms(at) != {"base"}
+        if complete and inflected and word not in adjectives.PARTICIPLES | {"shut"}:
             return True
         subject = self.tokens[at].capital or self.names[at] or word in ("he", "she", "they", "i", "we")
         could_end = bool(clause.objects or clause.places or clause.verb in verbs.GO)

@@ -41,9 +41,8 @@ class Phrases(Cursor):
         if word in grammar.POSSESSIVES or word in synonyms("pronouns"):
             self.at += 1
             phrase.owner = Phrase(pronoun=synonyms("possessives").get(word, ""))
-            if word not in grammar.POSSESSIVES or (
-                word == "her" and not self._owned_follows(phrase, subject)
-            ):
+            object_her = word == "her" and not self._owned_follows(phrase, subject)
+            if object_her or word not in grammar.POSSESSIVES:
                 return Phrase(pronoun=synonyms("pronouns")[word])
         elif word in grammar.DETERMINERS or word.isdigit():
             phrase.determiner = word
@@ -112,10 +111,7 @@ class Phrases(Cursor):
 
     def _ends_object(self) -> bool:
         at, forms = self.at, self.forms(self.at)
-        closes = self.following in grammar.PREPOSITIONS | grammar.DETERMINERS | grammar.POSSESSIVES | {
-            "what",
-            "where",
-        }
+        closes = self.following in grammar.AFTER_PARTICIPLES
         closes = closes or self.is_quote(at + 1) or self.names[at + 1] or self.describes(at)
         reduced = "base" not in forms and not forms.isdisjoint(("ing", "participle")) and closes
         return reduced or self.main_verb_at(at) or self.word in adjectives.AFTER_OBJECTS
@@ -126,24 +122,18 @@ class Phrases(Cursor):
             return False
         last = phrase.words[-1].word
         if not forms:
-            unlisted_verb = (
-                word[-1] == "s" and not self.verb_next(at + 1) and following not in ("and", ",", "of")
-            )
+            goes_on = self.verb_next(at + 1) or following in ("and", ",", "of")
+            unlisted_verb = word.endswith("s") and not goes_on
             acts = unlisted_verb and (phrase.bare or last in nouns.ROLES)
             return word == "full" or acts or (named and not phrase.initial)
         if named:
             return True
         verb_follows = self.is_finite(at + 1) and following in FORMS
-        if (
-            forms <= {"base", "s"}
-            and verb_follows
-            and ("base" in forms or "participle" not in self.forms(at + 1))
-        ):
+        noun_first = verb_follows and ("base" in forms or "participle" not in self.forms(at + 1))
+        if noun_first and forms <= {"base", "s"}:
             return False  # "the toy train is"
         disagrees = forms == {"base"} and not phrase.bare and not last.endswith("s")
-        opens = not any(map(self.is_finite, range(at))) and self.verb_from(
-            at + 1
-        )  # "the price list on it says"
+        opens = not any(map(self.is_finite, range(at))) and self.verb_from(at + 1)  # "the tag on it says"
         return not (disagrees and (opens or self.tokens[at + 1] is END or following == ","))
 
     def clause_ahead(self, at: int, *, loosely: bool = False) -> bool:
@@ -156,6 +146,7 @@ class Phrases(Cursor):
             forms = self.forms(verb)
             agrees = loosely or self.is_finite(verb) or (plural and "base" in forms)
             found = bool(forms) and agrees and not self._only_describes(verb)
+            found = found or (phrase.pronoun in ("he", "she") and self.is_unlisted_verb(verb))
             if self.word not in ("and", "nor") or count >= _MAX_SUBJECTS:
                 break
             self.at += 1

@@ -57,8 +57,6 @@ def parse(text: str, people: Container[str]) -> list[Clause]:
         return blank
 
     shape = text if _QUOTED.search(text) else _CAPITALISED.sub(stand_in, text)
-    known = frozenset(
-        [key for key in _keyed(shape)[1] if (names[key].word if key in names else key) in people]
-    )
+    known = [key for key in _keyed(shape)[1] if (names[key].word if key in names else key) in people]
     copies: dict[Phrase, Phrase] = {}
-    return [clause.unresolved(names, copies) for clause in _parsed(shape, known)]
+    return [clause.unresolved(names, copies) for clause in _parsed(shape, frozenset(known))]

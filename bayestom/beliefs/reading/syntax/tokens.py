@@ -27,9 +27,8 @@ def plain(*words: str) -> list[Token]:
 
 
 def is_adverb(word: str) -> bool:
-    return word in grammar.ADVERBS or (
-        len(word) > 5 and word[-2:] == "ly" and word not in grammar.NOT_ADVERBS
-    )
+    by_ending = word.endswith("ly") and len(word) > 5 and word not in grammar.NOT_ADVERBS
+    return by_ending or word in grammar.ADVERBS
 
 
 def _uncontracted(base: str, ending: str) -> list[Token]:

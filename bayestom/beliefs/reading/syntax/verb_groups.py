@@ -46,9 +46,7 @@ class VerbGroups(Phrases):
         if previous == "be":
             done_to = self.words[at + 1] in ("by", "in", "inside", "into")
             adjective = word in adjectives.INATTENTIVE or (word in adjectives.PARTICIPLES and not done_to)
-            noun = (
-                "ing" in forms and "there" in clause.marks and not clause.subjects
-            )  # "there is baking soda"
+            noun = "ing" in forms and "there" in clause.marks and not clause.subjects  # "there is icing"
             fits = not (adjective or noun) and (word == "going_to" or bool(forms & {"ing", "participle"}))
         elif previous in ("have", "get"):
             fits = "participle" in forms
@@ -59,8 +57,7 @@ class VerbGroups(Phrases):
     def _guessed_forms(self, clause: Clause, previous: str, at: int) -> frozenset[str]:
         """An unlisted word is a verb if it ends as one, and stands where one is due."""
         word = self.words[at]
-        plain = word.isalpha() and word not in grammar.FUNCTION_WORDS | grammar.PARTICLES
-        if not previous and clause.subjects and plain and word.endswith("s"):
+        if not previous and clause.subjects and self.is_unlisted_verb(at):
             return forms_of("moves")
         if not previous and clause.link == "to" and self._unlisted_infinitive(at):
             return forms_of("move")

@@ -25,9 +25,7 @@ def empty(context: Context, clause: Clause) -> bool:
 
 
 def fill_up(context: Context, clause: Clause) -> bool:
-    if (
-        clause.verb == "fill" and len(clause.objects) == 1 and not clause.places
-    ):  # says who put the contents there
+    if clause.verb == "fill" and len(clause.objects) == 1 and not clause.places:  # tells who filled it
         agents, container = context.agents(clause), context.place(clause.objects[0])
         return context.each(context.cast.held_in(container), ev.Place, container, agents[0], secretly=True)
     if not (clause.after({"with"}) and (clause.objects or clause.passive)):
@@ -56,11 +54,8 @@ def swap(context: Context, clause: Clause) -> bool:
     if not (len(clause.objects) == 2 or (others and (clause.objects or clause.passive))):
         return False
     agents, (outgoing, *rest) = actors_and_things(context, clause)
-    olds = (
-        cast.held_in(context.place(outgoing.of))
-        if outgoing.head == "contents"
-        else context.things([outgoing])
-    )
+    whole = outgoing.head == "contents"
+    olds = cast.held_in(context.place(outgoing.of)) if whole else context.things([outgoing])
     if not (olds and (others or rest)):
         raise UnclearError
     new, where = context.things((others or rest)[:1])[0], clause.after(grammar.WITHIN | grammar.UPON)
@@ -88,23 +83,15 @@ def switch(context: Context, clause: Clause) -> bool:
     if not setting or (not clause.objects and context.has_people(clause)):
         return False
     agents, phrases = actors_and_things(context, clause)
-    return change(
-        context,
-        clause,
-        context.things(phrases[:1])[0],
-        "on" if "on" in clause.marks else min(setting),
-        agents,
-    )
+    state = "on" if "on" in clause.marks else min(setting)
+    return change(context, clause, context.things(phrases[:1])[0], state, agents)
 
 
 def open_or_close(context: Context, clause: Clause) -> bool:
     """To open a container is to look inside it. A door only changes its state."""
     cast, left_so = context.cast, clause.verb in ("leave", "keep")
-    if not (
-        heads(clause.objects[1:]) & {"open", "closed", "shut"}
-        if left_so
-        else _acts_on_a_thing(context, clause)
-    ):
+    told_state = heads(clause.objects[1:]) & {"open", "closed", "shut"}
+    if not (told_state if left_so else _acts_on_a_thing(context, clause)):
         return False
     agents, phrases = actors_and_things(context, clause)
     state = "open" if clause.verb in verbs.OPEN or "open" in heads(phrases[1:]) else "closed"

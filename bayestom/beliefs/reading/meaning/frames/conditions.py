@@ -1,7 +1,7 @@
 """Clauses that say how people are: where, and whether attending."""
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.reading.lexicon import adjectives, grammar, nouns, synonyms, verbs
+from bayestom.beliefs.reading.lexicon import FORMS, adjectives, grammar, nouns, synonyms, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.frames.journeys import enter, is_elsewhere
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, heads
@@ -28,9 +28,7 @@ def _be_away(context: Context, clause: Clause, agents: list[str]) -> bool:
     """Told after her return, "while she was out" leaves her back."""
     if clause.link in ("while", "when") and "preterite" in clause.marks:
         context.sentence.afterwards += [ev.Enter(a, back=True) for a in agents if a in context.cast.returned]
-    return _out_of_it(
-        context, clause, [ev.Leave(agent) for agent in agents if agent not in context.cast.away]
-    )
+    return _out_of_it(context, clause, [ev.Leave(a) for a in agents if a not in context.cast.away])
 
 
 def distract_someone(context: Context, clause: Clause) -> bool:
@@ -54,12 +52,7 @@ def _is_someone(context: Context, clause: Clause) -> bool:
     """A capital does not make a person of "Chocolate is in the tin", nor its lack a thing of "sam is out"."""
     cast, subject = context.cast, clause.subjects[0]
     if all(map(context.is_people, clause.subjects)) or (subject.pronoun == "they" and cast.group):
-        new = (
-            subject.initial
-            and subject.bare
-            and not cast.find_person(subject.text)
-            and not clause.subjects[1:]
-        )
+        new = subject.initial and subject.bare and not (cast.find_person(subject.text) or clause.subjects[1:])
         contained = heads(clause.after(grammar.LOCATING)[:1]) & nouns.CONTAINERS
         return not (new and (contained or subject.head in nouns.FACTS) and subject.head not in nouns.ROLES)
     personal = (clause.said | clause.marks) & (adjectives.INATTENTIVE | {"away", "out", "back"})
@@ -95,27 +88,17 @@ def _is_absorbed(context: Context, clause: Clause) -> bool:
 def _is_activity(context: Context, clause: Clause) -> bool:
     """Cooking, playing or having lunch, with nothing done to a thing of the story."""
     verb = clause.verb
-    ongoing = "progressive" in clause.marks and not clause.marks & grammar.PARTICLES
-    chore = (verb not in verbs.BEARS_ON_BELIEF or verb in verbs.CHORES) and not clause.after(
-        grammar.TOWARDS - {"to"}
-    )
+    ongoing = ("progressive" in clause.marks or verb not in FORMS) and not clause.marks & grammar.PARTICLES
+    chore = verb not in verbs.BEARS_ON_BELIEF or verb in verbs.CHORES
     meal = verb == "have" and clause.said & (nouns.ELSEWHERE | {"coffee", "tea"})
     if not (verb in verbs.BUSY | {"eat", "meet"} or meal or (ongoing and chore and clause.link == "while")):
         return False
-    tells = verb in verbs.SAY | verbs.CONVERSE and (
-        clause.purposes or clause.content or clause.after({"about"})
-    )
-    if (
-        tells
-        or clause.passive
-        or clause.after({"into", "onto"})
-        or (verb in verbs.SAY and clause.after({"to"}))
-    ):
+    worded = clause.purposes or clause.content or clause.after({"about"})
+    tells = (verb in verbs.SAY and clause.after({"to"})) or (verb in verbs.SAY | verbs.CONVERSE and worded)
+    if tells or clause.passive or clause.after({"into", "onto"}):
         return False
-    specific = (
-        context.is_placed(p) or p.pronoun or p.quote or p.head in nouns.CHANNELS - nouns.DISTRACTIONS
-        for p in clause.objects
-    )
+    messages = nouns.CHANNELS - nouns.DISTRACTIONS
+    specific = (context.is_placed(p) or p.pronoun or p.quote or p.head in messages for p in clause.objects)
     return not any(specific) and not (clause.negated and heads(clause.objects) - {"book"})
 
 
@@ -129,13 +112,10 @@ def _room_phrase(context: Context, clause: Clause) -> Phrase | None:
     """The room that someone is in. After a plain "is in", any noun that is not furniture counts as one."""
     plain = _rests(clause) and (not clause.objects or clause.said == {"present"})
     for word, phrase in clause.places:
-        unlisted = (
-            plain and word != "on" and phrase.words and not phrase.bare and phrase.head not in nouns.FITTINGS
-        )
+        described = phrase.words and not phrase.bare and phrase.head not in nouns.FITTINGS
+        unlisted = plain and word != "on" and described
         shared_call = phrase.head == "call" and clause.subjects[1:]
-        if word in ("in", "at", "inside", "on", "within") and (
-            unlisted or shared_call or context.is_room(phrase)
-        ):
+        if word in grammar.IN_A_ROOM and (unlisted or shared_call or context.is_room(phrase)):
             return phrase
     return None
 
@@ -148,9 +128,7 @@ def _is_off_the_scene(context: Context, clause: Clause, agents: list[str], where
         return True
     if where is None:
         return _is_gone(clause)
-    at_the_time = {"meanwhile", "preterite"} <= clause.marks and bool(
-        cast.former
-    )  # "was at the park at the time"
+    at_the_time = {"meanwhile", "preterite"} <= clause.marks and bool(cast.former)  # "at the time"
     return (
         is_elsewhere(where)
         or (meanwhile and (where.head in nouns.ELSEWHERE or set(agents) <= cast.away | cast.returned))
@@ -189,24 +167,19 @@ def person_state(context: Context, clause: Clause) -> bool:
     if verb in verbs.GO - verbs.REST - {"turn", "fall", "get", "go", "take"}:
         return False
     asleep, absorbed, active = _sleeps(clause), _is_absorbed(context, clause), _is_activity(context, clause)
-    if not (asleep or absorbed or active or _rests(clause) or verb in verbs.WAKE) or not _is_someone(
-        context, clause
-    ):
+    fits = asleep or absorbed or active or _rests(clause) or verb in verbs.WAKE
+    if not (fits and _is_someone(context, clause)):
         return False
     agents = context.agents(clause, context.cast.away if _is_gone(clause) or clause.link == "while" else ())
     if verb == "be" and (traits := said & synonyms("traits").keys()):
         trait = synonyms("traits")[min(traits)]
-        return (clause.negated and trait != "honest") or context.each(
-            agents, ev.Trait, "liar" if clause.negated else trait
-        )
-    where, present = (
-        _room_phrase(context, clause),
-        bool(marks & {"there", "here", "home", "inside"}) or said == {"present"},
-    )
+        told = {"honest": "liar"}.get(trait) if clause.negated else trait
+        return not told or context.each(agents, ev.Trait, told)
+    where = _room_phrase(context, clause)
+    present = bool(marks & {"there", "here", "home", "inside"}) or said == {"present"}
     if clause.negated:
-        return not (verb == "be" and (where or present or marks & {"around", "in"})) or _be_away(
-            context, clause, agents
-        )
+        absent = verb == "be" and (where or present or marks & {"around", "in"})
+        return not absent or _be_away(context, clause, agents)
     if _is_off_the_scene(context, clause, agents, where):
         return _be_away(context, clause, agents)
     placed = _whereabouts(context, clause, agents, where, present)

@@ -17,12 +17,11 @@ def destination(context: Context, clause: Clause) -> Goal | None:
         return word in grammar.PLACING and phrase.head not in nouns.MANNERS and not onlooker
 
     only_takes = clause.verb in verbs.TAKE - verbs.PUT
-    after = [
-        p for p in clause.places[clause.fronted :] if fits(*p) and (p[0] in grammar.TOWARDS or not only_takes)
-    ]
-    before = [
-        p for p in clause.places[: clause.fronted] if fits(*p) and not (context.is_room(p[1]) or p[1].owner)
-    ]
+    fronted, rest = clause.places[: clause.fronted], clause.places[clause.fronted :]
+    after = [(w, p) for w, p in rest if fits(w, p) and (w in grammar.TOWARDS or not only_takes)]
+    before = [(w, p) for w, p in fronted if fits(w, p) and not (context.is_room(p) or p.owner)]
+    if len(after) > 1 and after[-1][0] == "to" and after[-1][1].bare and not after[-1][1].is_name:
+        after.pop()  # "leaves it in the sink to thaw"
     towards = [place for place in after if place[0] in grammar.TOWARDS]
     choices = towards or [place for place in after if place[0] != "at"] or after or before
     if not choices or not context.is_room(choices[0][1]):
@@ -52,9 +51,9 @@ def final_place(
         if nearer := [p for p in clause.after(grammar.LOCATING) if p is not phrase and p.words]:
             return context.place(nearer[0], things)
         original = adjectives.ORIGINAL.intersection(phrase.spelled) or phrase.owner
-        return (
-            _put_back(context, things[0]) if original and verb != "leave" else None if original else ELSEWHERE
-        )
+        if not original:
+            return ELSEWHERE
+        return None if verb == "leave" else _put_back(context, things[0])
     moving = word in grammar.TOWARDS and not context.supposing and "perfect" not in clause.marks
     place = context.place(phrase, things, now if moving else None)
     context.describe(place, phrase)
@@ -76,10 +75,8 @@ def _unnamed_place(context: Context, clause: Clause, things: list[str], agents: 
         return agents[0]
     if "back" in marks or verb in verbs.PUT_BACK or any(inner.link == "where" for inner in clause.later):
         return _put_back(context, things[0])
-    if marks & {"there", "inside", "in", "underneath"} and verb not in verbs.TAKE - verbs.PUT | {
-        "bring",
-        "carry",
-    }:
+    only_takes = verb in verbs.TAKE - verbs.PUT | {"bring", "carry"}
+    if marks & {"there", "inside", "in", "underneath"} and not only_takes:
         return context.place(None, things)
     if direction := marks & {"home", "outside", "upstairs", "downstairs"}:
         return context.cast.thing(min(direction))
@@ -87,11 +84,8 @@ def _unnamed_place(context: Context, clause: Clause, things: list[str], agents: 
         return GONE
     if verb in verbs.TAKE and agents and "elsewhere" not in marks:
         return agents[0]
-    if verb in verbs.DISPLACE | verbs.TAKE | verbs.LEAVE - {"leave"} or marks & {
-        "away",
-        "elsewhere",
-        "somewhere",
-    }:
+    removes = verb in verbs.DISPLACE | verbs.TAKE | verbs.LEAVE - {"leave"}
+    if removes or marks & {"away", "elsewhere", "somewhere"}:
         return _somewhere(context, clause, things[0], agents)
     if marks & {"off", "out", "down"} and verb in verbs.DISLODGE:
         return ELSEWHERE
@@ -108,10 +102,7 @@ def _somewhere(context: Context, clause: Clause, thing: str, agents: list[str]) 
     if agents and perfect and isinstance(last, ev.Place) and (last.thing, last.by) == (thing, None):
         context.replace_last()  # "is in the box, having been moved by Ann"
         return last.place
-    retold = (
-        perfect
-        or clause.link in grammar.SUBORDINATORS
-        or (clause.link == "," and last and not clause.objects)
-    )
+    apposed = clause.link == "," and last and not clause.objects
+    retold = perfect or apposed or clause.link in grammar.SUBORDINATORS
     same_mover = not agents or context.cast.mover.get(thing) in agents
     return None if retold and same_mover and thing in context.cast.place_of else ELSEWHERE

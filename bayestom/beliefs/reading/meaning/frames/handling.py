@@ -33,12 +33,15 @@ def _is_move(context: Context, clause: Clause) -> bool:
     if (verb in FORMS and verb not in verbs.GO - {"make"}) or moved[0].bare:
         return False
     goals = [(word, phrase) for word, phrase in clause.places if word in grammar.PLACING and not phrase.bare]
-    to_container = any(
-        p.head in nouns.CONTAINERS and (w == "to" or clause.after(grammar.FROM)) for w, p in goals
+    containers = [word for word, phrase in goals if phrase.head in nouns.CONTAINERS]
+    transferred = "to" in containers or bool(containers and clause.after(grammar.FROM))
+    if any(word in ("into", "onto") for word, _ in goals) or (transferred and context.is_placed(moved[0])):
+        return True
+    likely = any(p.head in nouns.CONTAINERS | nouns.FURNITURE for _, p in goals) and context.is_placed(
+        moved[0]
     )
-    return any(word in ("into", "onto") for word, _ in goals) or (
-        to_container and context.is_placed(moved[0])
-    )
+    context.sentence.doubtful |= likely  # "zorbles it under the bed" is taken as a move, and flagged
+    return likely
 
 
 def handle(context: Context, clause: Clause) -> bool:
@@ -63,9 +66,8 @@ def handle(context: Context, clause: Clause) -> bool:
     aimless = moved.pronoun == "everything" and not clause.after(grammar.PLACING)
     if aimless or phrases[-1].quote or any(context.is_people(p) or p.head == "news" for p in phrases):
         raise UnclearError
-    if moved.head in nouns.LABELS - {"picture"} | (nouns.NOTICES if clause.passive else set()) and not (
-        clause.after(grammar.WITHIN) or context.is_placed(moved)
-    ):
+    a_label = moved.head in nouns.LABELS - {"picture"} or (clause.passive and moved.head in nouns.NOTICES)
+    if a_label and not (clause.after(grammar.WITHIN) or context.is_placed(moved)):
         context.cast.mention(context.place(first(clause.after(grammar.UPON | grammar.TOWARDS))))
     else:
         _move(context, clause, agents, phrases, receiver)
@@ -76,26 +78,17 @@ def _things_moved(context: Context, clause: Clause, phrases: list[Phrase]) -> li
     """In "puts the pen in her bag and hangs it on the door", it is the bag that is hung."""
     last = context.just_now
     hung = clause.verb in ("leave", "hang") and phrases[0].pronoun == "it" and clause.after(grammar.UPON)
-    if (
-        hung
-        and isinstance(last, ev.Place)
-        and last.by
-        and not (last.exposed or context.cast.is_person(last.place))
-    ):
-        phrases[0].referents = [last.place]
+    bag = isinstance(last, ev.Place) and last.by and not last.exposed and last.place
+    if hung and bag and not context.cast.is_person(bag):
+        phrases[0].referents = [bag]
     return context.things(phrases)
 
 
 def _sources(clause: Clause, goal: Goal | None) -> list[Phrase]:
     """Where it came from: after "from", or as in "moves the ball in the box to the bag"."""
-    passed = (
-        clause.places[clause.fronted : clause.places.index(goal)]
-        if goal and goal[0] in grammar.TOWARDS
-        else []
-    )
-    return clause.after(grammar.FROM) + [
-        phrase for word, phrase in passed if word in grammar.LOCATING - {"at"}
-    ]
+    end = clause.places.index(goal) if goal and goal[0] in grammar.TOWARDS else 0
+    passed = [p for word, p in clause.places[clause.fronted : end] if word in grammar.LOCATING - {"at"}]
+    return clause.after(grammar.FROM) + passed
 
 
 def _move(
@@ -105,9 +98,8 @@ def _move(
     sources = _sources(clause, goal)
     set_the_scene(context, clause, agents, goal and goal[1])
     if sources:
-        context.each(
-            [t for t in things if t not in cast.place_of], ev.Place, context.place(sources[0], things)
-        )
+        source = context.place(sources[0], things)
+        context.each([thing for thing in things if thing not in cast.place_of], ev.Place, source)
     for thing, phrase in zip(things, phrases, strict=False):
         context.describe(thing, phrase if cast.is_container(thing) else None)
     place = context.place(receiver) if receiver else final_place(context, clause, things, agents, goal)
@@ -125,12 +117,6 @@ def _move(
     cast.last_moved = things if news else earlier
     if clause.verb in ("leave", "forget") and word == "at" and cast.is_room(place):
         context.each(agents, ev.Leave)
-    elif (
-        word in grammar.TOWARDS and head_of(place) in nouns.ROOMS - nouns.CLOSETS and cast.entered & {*agents}
-    ):
-        context.each(
-            [] if context.supposing or head_of(things[0]) in nouns.OCCASIONS else agents,
-            ev.Enter,
-            place,
-            already=True,
-        )
+    elif word in grammar.TOWARDS and head_of(place) in nouns.ROOMS - nouns.CLOSETS and not context.supposing:
+        carriers = [] if head_of(things[0]) in nouns.OCCASIONS else [a for a in agents if a in cast.entered]
+        context.each(carriers, ev.Enter, place, already=True)

@@ -32,9 +32,8 @@ class Journey:
         self.context, self.cast, self.clause = context, context.cast, clause
         homecoming = clause.verb in ("come", "get", "arrive") and "home" in clause.marks
         self.returns = homecoming or "back" in clause.marks or clause.verb in verbs.RETURN
-        agents = context.agents(
-            clause, self.cast.away if self.returns or clause.verb in verbs.ENTER else context.asked
-        )
+        arrives = self.returns or clause.verb in verbs.ENTER
+        agents = context.agents(clause, self.cast.away if arrives else context.asked)
         context.asked = []
         arrived = self.cast.entered - self.cast.away if "in" in clause.marks else ()  # "comes in with him"
         agents += [name for name in context.others(clause.after({"with"}), agents) if name not in arrived]
@@ -42,16 +41,14 @@ class Journey:
 
     def is_stealthy_return(self) -> bool:
         """Do they slip back, with someone on the scene to hide from?"""
-        if not (
-            self.returns and self.clause.marks & grammar.SECRETLY and self.cast.away.issuperset(self.agents)
-        ):
+        stealthy = self.returns and self.clause.marks & grammar.SECRETLY
+        if not (stealthy and self.cast.away.issuperset(self.agents)):
             return False
         return not (self.cast.former and self.cast.away.issuperset(self.cast.recent_people))
 
     def _carry(self) -> None:
-        for thing in self.context.things(
-            p for p in self.clause.after({"with"}) if not self.context.is_people(p)
-        ):
+        luggage = self.context.named_things(self.clause.after({"with"}), "it", "they")
+        for thing in self.context.things(luggage):
             if thing in self.cast.place_of and self.agents:
                 self.context.emit(ev.Place(thing, self.agents[0], self.agents[0]))
 
@@ -76,9 +73,7 @@ class Journey:
 
     def _go_to_people(self, goal: Phrase) -> bool:
         verb, stranger = self.clause.verb, bool(goal.words) and not self.cast.find_person(goal.text)
-        visit = (
-            stranger and self.cast.place_of and verb not in ("join", "come", "approach") and not self.returns
-        )
+        visit = stranger and self.cast.place_of and not (self.returns or verb in ("join", "come", "approach"))
         if visit or self.clause.marks & grammar.OUT:  # a stranger's name may also be a town's
             return self.depart()
         self.context.others([goal], self.agents)
@@ -90,9 +85,7 @@ class Journey:
             return self._go_to_people(goal)
         if goal.head in ("bed", "sleep") and goal.bare:
             return context.each(agents, ev.Attend, False)
-        to_the_house = (
-            goal.head == "house" and preposition != "at" and goal.owner is None and not self.returns
-        )
+        to_the_house = goal.head == "house" and not (preposition == "at" or goal.owner or self.returns)
         if is_elsewhere(goal) or (to_the_house and (cast.staged - cast.away).issuperset(agents)):
             return self.depart()
         room, things = context.room(goal) if goal.words else context.place(goal), sought(context, self.clause)
@@ -112,9 +105,8 @@ class Journey:
         """Is "goes in" a way of leaving, because the story is set outdoors?"""
         cast, verb, marks = self.cast, self.clause.verb, self.clause.marks
         staged = "in" in marks and cast.staged.issuperset(self.agents)
-        indoors = marks & {"inside", "indoors"} or (
-            staged and verb == "go" and cast.entered.isdisjoint(self.agents)
-        )
+        goes_in = staged and verb == "go" and cast.entered.isdisjoint(self.agents)
+        indoors = goes_in or marks & {"inside", "indoors"}
         inwards = indoors and (verb not in verbs.ENTER or "in" in marks) and not self.returns
         goes = inwards or (staged and self.clause.after({"for"}))
         return bool(goes and cast.place_of) and cast.away.isdisjoint(self.agents)
@@ -123,24 +115,17 @@ class Journey:
         """A journey that names no goal or source: "goes out", "comes in", "goes for a walk"."""
         context, cast, clause, agents = self.context, self.cast, self.clause, self.agents
         verb, marks = clause.verb, clause.marks
-        comes = (verb == "come" and marks & {"upstairs", "downstairs"}) or (
-            self.returns and cast.away.issuperset(agents)
-        )
+        comes_back = self.returns and cast.away.issuperset(agents)
+        comes = comes_back or (verb == "come" and marks & {"upstairs", "downstairs"})
         if marks & grammar.OUT and not comes:
             return self.depart()
-        if passed := [
-            phrase for phrase in clause.after({"by", "through", "past"}) if context.is_room(phrase)
-        ]:
+        if passed := list(filter(context.is_room, clause.after({"by", "through", "past"}))):
             return self.arrive("into", passed[0])
         if self._goes_indoors():
             return self.depart()
         turns_up = verb in ("show", "turn") and "up" in marks
-        if not (
-            verb in verbs.ENTER
-            or self.returns
-            or turns_up
-            or marks & {"in", "inside", "indoors", "by", "past"}
-        ):
+        inwards = marks & {"in", "inside", "indoors", "by", "past"}
+        if not (verb in verbs.ENTER or self.returns or turns_up or inwards):
             return self._errand()
         apart = "alone" in marks or (set(agents) < set(cast.group) and cast.left_behind.isdisjoint(agents))
         if self.returns and apart and cast.away.isdisjoint(agents):  # so they had all gone
@@ -165,15 +150,9 @@ class Journey:
             return context.each(self.agents, ev.Attend)
         if verb not in verbs.GO - verbs.NEEDS_PARTICLE:
             raise UnclearError
-        routes = [
-            p
-            for p in clause.after({"up", "down", "across", "along"})
-            if p.head not in nouns.FURNITURE | nouns.ROOMS
-        ]
+        routes = heads(clause.after({"up", "down", "across", "along"})) - nouns.FURNITURE - nouns.ROOMS
         just_goes = not clause.places[clause.fronted :] and not clause.marks & {"up", "over"}
         goes = verb == "go" and (routes or things or just_goes or any(p.bare for p in clause.after({"on"})))
         outing = heads(phrase for _, phrase in clause.places) & (nouns.ELSEWHERE | nouns.OUTINGS)
-        return (
-            not (goes or outing or clause.objects or clause.purposes or "home" in clause.marks)
-            or self.depart()
-        )
+        leaves = goes or outing or clause.objects or clause.purposes or "home" in clause.marks
+        return not leaves or self.depart()

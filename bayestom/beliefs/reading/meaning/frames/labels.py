@@ -7,7 +7,7 @@ from bayestom.beliefs.reading.lexicon import adjectives, grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError, first, heads
 
-_LEAD_IN = re.compile(r"^(?:(?:this \w+ )?contains|contents|inside):? | (?:inside|only)$")
+_LEAD_IN = re.compile(r"^(?:(?:this \w+ )?contains|actually|contents|inside):? | (?:inside|only)$")
 
 
 def labelled(context: Context, *named: Phrase | None) -> str:
@@ -32,17 +32,10 @@ def read_label(context: Context, clause: Clause) -> bool:
     if not context.has_people(clause):
         return False
     if clause.negated:
-        return (
-            reads
-            and bool(clause.modal or shown)
-            and context.each(context.agents(clause), ev.Trait, "illiterate")
-        )
-    if (
-        reads
-        and context.cast.labelled
-        and not heads(phrases) & nouns.DISTRACTIONS
-        and (phrases or clause.content)
-    ):
+        unable = bool(clause.modal or shown) if reads else bool(shown) and "perfect" not in clause.marks
+        return unable and context.each(context.agents(clause), ev.Trait, "illiterate")
+    some_words = (phrases or clause.content) and not heads(phrases) & nouns.DISTRACTIONS
+    if reads and some_words and context.cast.labelled:
         shown = shown or [Phrase()]
     places = [_surface(part) for part in (clause, *clause.content)]
     return bool(shown) and context.each(context.agents(clause), ev.See, labelled(context, shown[0], *places))
@@ -60,7 +53,7 @@ def _of_a_label(clause: Clause, quotes: list[Phrase]) -> list[Phrase]:
 def _holders_and_words(context: Context, clause: Clause) -> tuple[list[Phrase | None], list[Phrase]] | None:
     """The phrases that may name the container, and what its label says, if the clause tells of a label."""
     verb, subject, people, on = clause.verb, clause.subjects[0], context.has_people(clause), _surface(clause)
-    says = [phrase for phrase in clause.phrases[len(clause.subjects) :] if phrase.quote is not None]
+    says = [phrase for phrase in clause.phrases if phrase.quote is not None]
     pictured = [p.of for p in clause.phrases if p.head in nouns.PICTURES and p.of and p.of.bare]
     says += pictured if verb in verbs.INSCRIBE | {"have", "be"} and not people else []
     if verb in verbs.LABEL:
@@ -69,21 +62,18 @@ def _holders_and_words(context: Context, clause: Clause) -> tuple[list[Phrase | 
         return [clause.objects[0] if active else subject], told
     if subject.head in nouns.LABELS or (subject.head in nouns.NOTICES and verb in verbs.INSCRIBE):
         return [on, subject], _of_a_label(clause, says)
-    put_away = verb in verbs.PUT and (
-        clause.after(grammar.WITHIN) or any(map(context.is_placed, clause.objects))
-    )
+    stowed = clause.after(grammar.WITHIN) or any(map(context.is_placed, clause.objects))
+    put_away = verb in verbs.PUT and stowed
     bears = heads(clause.objects[:1]) & nouns.LABELS - {"lid", "picture"} and not put_away
     if people:
-        return (
-            ([on], says)
-            if bears or (says and on and verb in verbs.INSCRIBE - verbs.SAY | {"write"})
-            else None
-        )
+        writes = says and on and verb in verbs.INSCRIBE - verbs.SAY | {"write"}
+        return ([on], says) if bears or writes else None
     claims = verb in verbs.INSCRIBE and subject.head in nouns.CONTAINERS and verb not in verbs.HOLD
     quoted = says and (subject.head in nouns.CONTAINERS or verb in verbs.INSCRIBE or subject.pronoun == "it")
     if bears or claims or quoted:
-        holders = [subject] if subject.head in nouns.CONTAINERS else [on, subject]
-        return holders, says or (clause.objects if claims else [])
+        return [None if subject.head in nouns.CONTAINERS else on, subject], says or (
+            clause.objects if claims else []
+        )
     return None
 
 
@@ -92,18 +82,17 @@ def label(context: Context, clause: Clause) -> bool:
     verb, cast = clause.verb, context.cast
     note = verb == "write" and heads(clause.after({"on", "in"})) & nouns.CHANNELS
     looks = verb in verbs.READ_LABEL and context.has_people(clause)
-    found = (
-        None if verb in verbs.GO - verbs.INSCRIBE or note or looks else _holders_and_words(context, clause)
-    )
+    goes = verb in verbs.GO - verbs.INSCRIBE
+    found = None if goes or note or looks else _holders_and_words(context, clause)
     if found is None:
         return False
     holders, says = found
+    context.others(clause.subjects, [])
     container = labelled(context, *holders)
-    context.describe(container, holders[0])
+    context.describe(container, first(filter(None, holders)))
     claimed = [e.thing for inner in clause.content for e in context.suppose(inner) if isinstance(e, ev.Place)]
-    claimed += [
-        cast.thing(_LEAD_IN.sub("", (p.quote or p.text).lower())) for p in says[:1] if p.quote or p.words
-    ]
+    words = [(phrase.quote or phrase.text).lower() for phrase in says[:1] if phrase.quote or phrase.words]
+    claimed += [cast.thing(_LEAD_IN.sub("", text)) for text in words]
     cast.holders.add(container)
     context.each([container] if claimed and not clause.negated else [], ev.Label, *claimed[:1])
     cast.mention(container)

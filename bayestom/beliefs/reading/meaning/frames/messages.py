@@ -9,15 +9,11 @@ from bayestom.beliefs.reading.syntax.clauses import Clause, heads
 
 def undelivered(context: Context, clause: Clause) -> bool:
     """The last message does not arrive."""
-    if clause.subjects[0].head not in nouns.CHANNELS or not (
-        context.conversation and context.cast.last_speaker
-    ):
+    spoken = context.cast.last_speaker and clause.subjects[0].head in nouns.CHANNELS
+    if not (context.conversation and spoken):
         return False
-    lost = (
-        clause.verb in verbs.DELIVER
-        if clause.negated
-        else (clause.said | clause.marks) & adjectives.UNDELIVERED
-    )
+    failed = (clause.said | clause.marks) & adjectives.UNDELIVERED
+    lost = clause.verb in verbs.DELIVER if clause.negated else failed
     return bool(lost) and context.each(context.conversation.people[1:], ev.Witness, False, speech=True)
 
 
@@ -26,9 +22,8 @@ def read_message(context: Context, clause: Clause) -> bool:
     verb, cast, got = clause.verb, context.cast, not clause.negated and clause.verb != "miss"
     if not cast.last_speaker or clause.content or any(inner.verb in verbs.SAY for inner in clause.later):
         return False
-    named = any(
-        p.head in nouns.CHANNELS and (verb == "read" or not context.is_placed(p)) for p in clause.objects
-    )
+    messages = [phrase for phrase in clause.objects if phrase.head in nouns.CHANNELS]
+    named = any(verb == "read" or not context.is_placed(phrase) for phrase in messages)
     a_note = verb == "read" and cast.recent_things[:1] == ["note"]
     meant = verb in verbs.RECEIVE and (clause.negated or a_note) and "it" in heads(clause.objects)
     if not (named or meant) or (got and clause.objects[0].head == "phone"):
@@ -52,12 +47,10 @@ def untold(context: Context, clause: Clause) -> bool:
         return context.each(sorted(presumed - {*context.people(clause.subjects)}), ev.Witness, False)
     if told & {"everyone", "nobody"} or clause.verb in verbs.DECEIVE:
         return False
-    tellers = (
-        [] if clause.passive or clause.subjects[0].pronoun == "nobody" else context.people(clause.subjects)
-    )
-    people = context.others(
-        clause.subjects if clause.passive else clause.objects + clause.after({"to"}), tellers
-    )
+    by_nobody = clause.passive or clause.subjects[0].pronoun == "nobody"
+    tellers = [] if by_nobody else context.people(clause.subjects)
+    hearers = clause.subjects if clause.passive else clause.objects + clause.after({"to"})
+    people = context.others(hearers, tellers)
     for inner in clause.content if clause.passive else ():
         witness(context, people, inner, False, False)
     unplaced = [name for name in people if name not in cast.entered | cast.watchers and cast.former]

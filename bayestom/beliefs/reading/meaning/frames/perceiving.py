@@ -15,11 +15,8 @@ def _looked_at(context: Context, clause: Clause) -> list[Phrase]:
     if clause.verb not in verbs.WATCH:
         return clause.objects
     phrases = clause.objects + [p for p in clause.after({"at", "on"}) if p.head != "curtain"]
-    return [
-        p
-        for p in phrases
-        if p.head not in nouns.VIEWPOINTS - {"curtain"} | {"things"} and not context.is_room(p)
-    ]
+    the_scene = nouns.VIEWPOINTS - {"curtain"} | {"things"}
+    return [phrase for phrase in phrases if phrase.head not in the_scene and not context.is_room(phrase)]
 
 
 def perceive(context: Context, clause: Clause) -> bool:
@@ -81,17 +78,16 @@ def _see(
     if looks and not secretly and ("around" in marks or clause.after({"around"})):
         return clause.negated or context.each(agents, ev.See)
     if objects and _means_thing(context, clause, objects[0]):
-        return (_see_things if saw or objects[0].pronoun == "nothing" else _miss_things)(
-            context, clause, agents, objects
-        )
+        outcome = _see_things if saw or objects[0].pronoun == "nothing" else _miss_things
+        return outcome(context, clause, agents, objects)
     others = set(seen := context.others(objects, agents, cast.watchers))
     mover_misses = not saw and set(agents) <= set(cast.mover.values()) and others <= cast.away
     if others and (others <= cast.watchers - cast.last_movers or mover_misses):
         return context.each(agents, ev.Spot, seen[0], saw)
     ongoing = clause.verb in verbs.WATCH | {"hide", "lurk"}
-    return (
-        _watch(context, clause, agents, secretly, ongoing) if saw else _miss(context, clause, agents, ongoing)
-    )
+    if not saw:
+        return _miss(context, clause, agents, ongoing)
+    return _watch(context, clause, agents, secretly, ongoing)
 
 
 def _means_thing(context: Context, clause: Clause, phrase: Phrase) -> bool:
@@ -99,9 +95,8 @@ def _means_thing(context: Context, clause: Clause, phrase: Phrase) -> bool:
     finds = clause.verb in ("find", "discover", "spot", "examine")
     if phrase.pronoun == "it":
         return finds or bool(clause.after(grammar.PLACING)) or not context.cast.former
-    return not context.is_people(phrase) and (
-        not phrase.is_happening or (finds and phrase.pronoun == "nothing")
-    )
+    finds_nothing = finds and phrase.pronoun == "nothing"
+    return finds_nothing or not (phrase.is_happening or context.is_people(phrase))
 
 
 def _watch(context: Context, clause: Clause, agents: list[str], secretly: bool, ongoing: bool) -> bool:
@@ -193,9 +188,8 @@ def _find_inside(context: Context, thing: str, container: str) -> None:
 def reveal(context: Context, clause: Clause) -> bool:
     """In "opens the box, revealing candles", all who are there see them."""
     looked, cast = context.last, context.cast
-    if not (
-        isinstance(looked, ev.See) and looked.inside and looked.thing and context.named_things(clause.objects)
-    ):
+    shown = context.named_things(clause.objects)
+    if not (shown and isinstance(looked, ev.See) and looked.inside and looked.thing):
         return False
     for thing in context.things(clause.objects):
         _find_inside(context, thing, looked.thing)

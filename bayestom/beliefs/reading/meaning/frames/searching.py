@@ -13,27 +13,21 @@ def sought(context: Context, clause: Clause) -> list[str]:
     for purpose in clause.purposes:
         if purpose.verb in verbs.TAKE | verbs.SEARCH | {"find", "eat"}:
             phrases += purpose.after({"for"}) or purpose.objects
-    return context.aside(
-        p for p in phrases if not context.is_people(p) and p.pronoun not in ("something", "anything")
-    )
+    return context.aside(context.named_things(phrases, "it", "they", "this"))
 
 
 def _searched(context: Context, clause: Clause) -> list[Phrase]:
     """The places that are looked in."""
     verb = clause.verb
     places = [phrase for phrase in clause.after({"for"}) if verb == "reach" and context.is_holder(phrase)]
-    places += [
-        p for p in clause.objects if verb in verbs.SEARCH_DIRECTLY and p.head not in nouns.DISTRACTIONS
-    ]
+    if verb in verbs.SEARCH_DIRECTLY:
+        places += [phrase for phrase in clause.objects if phrase.head not in nouns.DISTRACTIONS]
     for word, phrase in clause.places[clause.fronted :]:
         over = word in ("on", "through") or (word == "at" and clause.after({"for"}))
-        if word in grammar.WITHIN | grammar.COVERED or (
-            over and verb in verbs.SEARCH and phrase.head not in nouns.DISTRACTIONS
-        ):
+        rummages = over and verb in verbs.SEARCH and phrase.head not in nouns.DISTRACTIONS
+        if rummages or word in grammar.WITHIN | grammar.COVERED:
             places.append(phrase)
-    return [
-        phrase for phrase in places if phrase.head not in nouns.VIEWPOINTS and not context.is_people(phrase)
-    ]
+    return [p for p in places if p.head not in nouns.VIEWPOINTS and not context.is_people(p)]
 
 
 def search(context: Context, clause: Clause) -> bool:
@@ -45,10 +39,8 @@ def search(context: Context, clause: Clause) -> bool:
     places, aimed = _searched(context, clause), clause.after({"for"}) or (clause.purposes and verb != "try")
     if not (places or aimed or "inside" in marks or verb == "seek"):
         return False
-    agents, secretly = (
-        context.agents(clause, context.cast.returned),
-        context.is_secret(clause) or verb in verbs.SLY,
-    )
+    agents = context.agents(clause, context.cast.returned)
+    secretly = context.is_secret(clause) or verb in verbs.SLY
     things = context.things(clause.objects) if verb == "seek" else sought(context, clause)
     containers = [phrase for phrase in places if not context.is_room(phrase) or context.is_holder(phrase)]
     if not containers and not marks & {"inside", "there"}:

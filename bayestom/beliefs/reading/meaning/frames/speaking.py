@@ -15,9 +15,8 @@ from bayestom.beliefs.reading.meaning.witnessing import witness
 from bayestom.beliefs.reading.syntax.clauses import Clause, UnclearError, heads
 
 _REPORTED = re.compile(r"""\bthat (.+)|["'](.+)["']""")
-_ABOUT = re.compile(
-    r"\b(?:about|(?:discuss|mention|announce)\w*) (?!about)(?:the |an? |his |her |their )?([^,;]+)"
-)
+_BRINGS_UP = r"\b(?:about|(?:discuss|mention|announce)\w*(?! about))"
+_ABOUT = re.compile(rf"{_BRINGS_UP} (?:the |an? |his |her |their )?([^,;]+)")
 
 
 def _called(context: Context, quote: str) -> list[str]:
@@ -34,9 +33,8 @@ def _address(context: Context, clause: Clause, speaker: str) -> None:
     if talk and replies and speaker not in talk.people and isinstance(context.last, ev.Tell):
         context.emit(ev.Witness(speaker, speech=True))  # to answer is to have heard
     phrases = [p for p in clause.objects if context.is_people(p) or p.pronoun == "they"]
-    phrases += clause.after(
-        {"in"} if clause.verb == "confide" and not clause.after({"to"}) else {"to", "with", "for"}
-    ) + [p.owner for p in clause.after({"in", "into"}) if p.head == "ear" and p.owner]
+    phrases += clause.after({"to", "with", "for"}) or clause.after({"in"} if clause.verb == "confide" else ())
+    phrases += [p.owner for p in clause.after({"in", "into"}) if p.head == "ear" and p.owner]
     remote = clause.verb in verbs.REMOTE or bool(heads(clause.after(grammar.BY_MEANS_OF)) & nouns.CHANNELS)
     for phrase in phrases:
         phrase.referents = cast.pronoun("they", [speaker]) if phrase.pronoun == "they" else phrase.referents
@@ -49,12 +47,7 @@ def _address(context: Context, clause: Clause, speaker: str) -> None:
         sentence.listeners = called
     elif talk and speaker != talk.people[0] and (replies or speaker in context.asked):
         sentence.listeners, sentence.private = talk.people[:1], talk.private
-    elif (
-        talk
-        and speaker in talk.people
-        and not (sentence.listeners or clause.marks & {"aloud", "publicly"})
-        and _goes_on(context, talk, clause)
-    ):
+    elif talk and speaker in talk.people and not sentence.listeners and _goes_on(context, talk, clause):
         sentence.listeners, sentence.private = [name for name in talk.people if name != speaker], talk.private
     quiet = clause.verb in verbs.QUIET or bool(clause.marks & (grammar.SECRETLY | {"privately", "quietly"}))
     private = sentence.private or remote or quiet or bool(excepted)
@@ -64,12 +57,10 @@ def _address(context: Context, clause: Clause, speaker: str) -> None:
 
 def _goes_on(context: Context, talk: Conversation, clause: Clause) -> bool:
     """Has nothing but talk happened since? In a meeting, reported words after a private word are for all."""
-    in_company = (
-        talk.private and clause.content and len(context.cast.entered - context.cast.away) > len(talk.people)
-    )
-    return not (in_company and not context.cast.place_of) and all(
-        isinstance(e, ev.Tell | ev.Trust | ev.Feel) for e in context.events[talk.at :]
-    )
+    in_company = len(context.cast.entered - context.cast.away) > len(talk.people)
+    in_a_meeting = in_company and talk.private and clause.content and not context.cast.place_of
+    only_talk = all(isinstance(e, ev.Tell | ev.Trust | ev.Feel) for e in context.events[talk.at :])
+    return only_talk and not (in_a_meeting or clause.marks & {"aloud", "publicly"})
 
 
 def _note_question(context: Context, clause: Clause, speaker: str) -> None:
@@ -82,9 +73,8 @@ def _note_question(context: Context, clause: Clause, speaker: str) -> None:
     context.asked = (context.sentence.listeners or bystander) if asks else []
     if clause.verb == "ask":
         for inner in (inner for inner in clause.content if inner.link == "where"):
-            context.cast.last_moved = (
-                context.things(context.named_things(inner.subjects)) or context.cast.last_moved
-            )
+            things = context.things(context.named_things(inner.subjects))
+            context.cast.last_moved = things or context.cast.last_moved
         for quote in quotes:
             yes_or_no(context, quote)
 
@@ -95,20 +85,16 @@ def _implied(context: Context, clause: Clause, frank: bool) -> list[Claim]:
     if clause.verb == "point":
         places = [phrase for phrase in clause.after(grammar.POINTING) if not context.is_people(phrase)]
         return [Claim(thing, context.place(place)) for thing in cast.last_moved[:1] for place in places[:1]]
-    topics = clause.after({"about", "of"}) + [
-        p for p in clause.objects if not (context.is_people(p) or p.referents)
-    ]
+    told = [phrase for phrase in clause.objects if not (context.is_people(phrase) or phrase.referents)]
+    topics = clause.after({"about", "of"}) + told
     informs = frank or clause.verb in verbs.INFORM or any(phrase.is_happening for phrase in topics)
     tracked = (
         p.is_happening or context.is_placed(p) or cast.find_thing(p.head) in cast.values for p in topics
     )
     if not informs or not all(tracked) or any(p.quote or p.pronoun == "nothing" for p in topics):
         return []
-    if (
-        isinstance(heard, ev.Tell)
-        and not frank
-        and set(context.people(clause.subjects)) & set(heard.listeners)
-    ):
+    speakers = set(context.people(clause.subjects))
+    if isinstance(heard, ev.Tell) and not frank and speakers.intersection(heard.listeners):
         return [Claim(heard.thing, heard.value, heard.attribute, heard.negated)]  # passed on as it came
     return current(context, topics)
 
@@ -116,9 +102,8 @@ def _implied(context: Context, clause: Clause, frank: bool) -> list[Claim]:
 def _subject(context: Context, clause: Clause) -> str:
     """The words for what is spoken of, if it is no thing that the story keeps track of."""
     phrases = [*clause.phrases, *(phrase for inner in clause.content for phrase in inner.phrases)]
-    if any(
-        p.words and (context.is_placed(p) or context.is_holder(p)) for p in phrases[len(clause.subjects) :]
-    ):
+    named = context.named_things(phrases[len(clause.subjects) :])
+    if any(context.is_placed(phrase) or context.is_holder(phrase) for phrase in named):
         return ""
     topics = clause.after({"about"}) or (clause.objects if clause.verb in verbs.BRING_UP else [])
     if heads(topics) & {"it", "they", "this"} and context.cast.discussed in context.cast.subjects:
@@ -126,9 +111,8 @@ def _subject(context: Context, clause: Clause) -> str:
     if context.named_things(topics):
         found = _ABOUT.search(context.sentence.text)
     else:
-        found = (
-            _REPORTED.search(context.sentence.text) if clause.content and not context.cast.place_of else None
-        )
+        reports = clause.content and not context.cast.place_of
+        found = _REPORTED.search(context.sentence.text) if reports else None
     return found[found.lastindex or 0] if found else ""
 
 
@@ -167,10 +151,8 @@ def speak(context: Context, said: Clause) -> bool:
     _note_question(context, clause, speaker)
     if clause.verb == "show":
         return _show(context, clause, sentence.listeners)
-    frank = (
-        clause.verb in verbs.FRANK
-        or bool(clause.marks & {"truthfully", "honestly"})
-        or "truth" in clause.said
+    frank = clause.verb in verbs.FRANK or bool(
+        (clause.marks | clause.said) & {"truthfully", "honestly", "truth"}
     )
     sentence.lying |= clause.verb in verbs.DECEIVE or "falsely" in clause.marks or "lie" in clause.said
     found, last = _said(context, clause, speaker, frank), context.last

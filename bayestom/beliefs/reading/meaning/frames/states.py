@@ -33,7 +33,7 @@ def possess(context: Context, clause: Clause) -> bool:
     if all(phrase.is_abstract for phrase in clause.objects):
         return True
     things, where = context.things(clause.objects), clause.after(grammar.LOCATING)
-    known = context.supposing or things[0] in cast.place_of
+    known = context.supposing or (things[0] in cast.place_of and clause.objects[0].determiner != "a")
     incidental = cast.former and "preterite" in clause.marks  # "had a camera in his room"
     for thing in things if agents and (known or (where and not incidental)) else ():
         put(context, clause, thing, context.place(where[0], things) if where else agents[0], agents)
@@ -46,9 +46,8 @@ def lid(context: Context, clause: Clause) -> bool:
     if clause.subjects[0].head != "lid" or not told or clause.places:
         return False
     is_open = bool(told & {"open", "off"}) != clause.negated
-    return context.each(
-        [labelled(context, clause.subjects[0])], ev.Container, "open" if is_open else "closed"
-    )
+    container = labelled(context, clause.subjects[0])
+    return context.each([container], ev.Container, "open" if is_open else "closed")
 
 
 def thing_state(context: Context, clause: Clause) -> bool:
@@ -60,29 +59,21 @@ def thing_state(context: Context, clause: Clause) -> bool:
             clause.content[0].places.append(("in", clause.subjects[0]))
             context.interpret(clause.content[0])
         return clause.content[0].link == "where"
-    places = [
-        (w, p) for w, p in clause.places if w in grammar.LOCATING or (w == "with" and context.is_people(p))
-    ]
+    company = [("with", phrase) for phrase in clause.after({"with"}) if context.is_people(phrase)]
+    places = [place for place in clause.places if place[0] in grammar.LOCATING] + company
     where = min(places, key=lambda place: context.is_room(place[1]), default=None)
     listing = "existential" in clause.marks or len(clause.subjects) > 1
     people = [phrase for phrase in clause.subjects if listing and context.is_people(phrase)]
     if people:
-        context.each(
-            context.people(people), ev.Enter, context.room(where[1]) if where else None, already=True
-        )
-    phrases = [
-        phrase
-        for phrase in clause.subjects
-        if phrase not in people and not (phrase.is_none or (phrase.is_abstract and not context.known(phrase)))
-    ]
+        room = context.room(where[1]) if where else None
+        context.each(context.people(people), ev.Enter, room, already=True)
+    real = (p for p in clause.subjects if not p.is_none and (not p.is_abstract or context.known(p)))
+    phrases = [phrase for phrase in real if phrase not in people]
     if not phrases or (phrases[0].pronoun in ("it", "this") and not context.cast.recent_things):
         return True
     recent = list(context.cast.recent_things)
-    of_holder = (
-        phrases[0].pronoun == "it"
-        and not where
-        and clause.said & (adjectives.SEE_THROUGH | adjectives.PASSING)
-    )
+    lidded = clause.said & (adjectives.SEE_THROUGH | adjectives.PASSING)
+    of_holder = lidded and phrases[0].pronoun == "it" and not where
     things = [context.place(phrases[0])] if of_holder else context.things(phrases)
     for thing, phrase in zip(things, phrases, strict=False):
         context.describe(thing, phrase)
@@ -110,9 +101,8 @@ def _locate(context: Context, clause: Clause, things: list[str], word: str, phra
 def _show_inside(context: Context, clause: Clause, things: list[str]) -> bool:
     """Take in whether a container can be seen into, if the clause says."""
     said = clause.said
-    material = {
-        word for p in clause.after({"of", "from", "out_of"}) for word in p.spelled if clause.verb == "make"
-    }
+    materials = clause.after({"of", "from", "out_of"}) if clause.verb == "make" else []
+    material = {word for phrase in materials for word in phrase.spelled}
     if (said | material) & adjectives.SEE_THROUGH:
         return context.each(things, ev.Container, "transparent")
     if context.cast.is_container(things[0]) and said & (adjectives.SHUT - {"locked"} | {"open"}):
@@ -122,9 +112,8 @@ def _show_inside(context: Context, clause: Clause, things: list[str]) -> bool:
 
 def _describe(context: Context, clause: Clause, things: list[str], recent: list[str]) -> bool:
     cast, said = context.cast, clause.objects[0] if clause.objects and clause.objects[0].bare else Phrase()
-    if clause.said & adjectives.ABSENT and (
-        (things[0] in cast.place_of and not context.supposing) or "empty" in clause.said
-    ):
+    missed = things[0] in cast.place_of and not context.supposing
+    if "empty" in clause.said or (missed and clause.said & adjectives.ABSENT):
         return True
     if clause.subjects[0].pronoun and said.is_name and context.is_people(said):
         return clause.subjects[0].pronoun == "this" and bool(context.people([said]))  # and not "it was Ann"

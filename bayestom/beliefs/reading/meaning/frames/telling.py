@@ -21,9 +21,8 @@ def _received(clause: Clause) -> Clause | None:
     """As in "gets a text from Bob saying that ..."."""
     worded = clause.verb != "find" and (clause.content or clause.objects[-1].quote)
     written = replace(clause, verb="write") if worded else _with_its_words(clause)
-    return written and replace(
-        written, subjects=clause.after({"from"}), objects=clause.subjects + written.objects
-    )
+    senders = clause.after({"from"})
+    return written and replace(written, subjects=senders, objects=clause.subjects + written.objects)
 
 
 def _sent(context: Context, clause: Clause) -> Clause | None:
@@ -55,9 +54,8 @@ def _paraphrased(context: Context, clause: Clause) -> Clause | None:
     if verb == "give" and heads(objects[1:]) == {"call"}:
         return replace(clause, verb="phone", objects=objects[:1])
     if verb == "let" and clause.content and (known := clause.content[0]).verb == "know":
-        return replace(
-            clause, verb="tell", objects=known.subjects, content=known.content, places=known.places
-        )
+        told = replace(clause, verb="tell", objects=known.subjects)
+        return replace(told, content=known.content, places=known.places)
     return None
 
 
@@ -70,13 +68,9 @@ def as_telling(context: Context, clause: Clause) -> Clause | None:
         told = _received(clause)
     elif verb in ("send", "leave", "write", "post") and heads(clause.objects) & nouns.CHANNELS:
         told = _sent(context, clause)
-    if told or not (
-        verb in verbs.SAY | verbs.CONVERSE | {"point"}
-        or (verb == "show" and (clause.objects or clause.content))
-    ):
+    shows = verb == "show" and (clause.objects or clause.content)
+    if told or not (shows or verb in verbs.SAY | verbs.CONVERSE | {"point"}):
         return told
-    return (
-        replace(clause, subjects=clause.after({"by"}), objects=clause.subjects + clause.objects)
-        if clause.passive
-        else clause
-    )
+    if not clause.passive:
+        return clause
+    return replace(clause, subjects=clause.after({"by"}), objects=clause.subjects + clause.objects)

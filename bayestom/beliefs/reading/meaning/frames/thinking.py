@@ -46,11 +46,8 @@ def trust(context: Context, clause: Clause) -> bool:
     trusts = inner.negated if accuses else (clause.verb not in verbs.DOUBT) != clause.negated
     owners = [phrase.owner for phrase in clause.objects if phrase.owner and phrase.head in nouns.SPEECH]
     last = [last_speaker] if last_speaker and of_someone else []
-    speakers = (
-        context.people(inner.subjects, agents)
-        or context.others(owners or clause.objects, agents, last)
-        or last
-    )
+    speakers = context.people(inner.subjects, agents)
+    speakers = speakers or context.others(owners or clause.objects, agents, last) or last
     if "only" in clause.marks and trusts and last_speaker not in (None, *speakers):
         context.each(agents, ev.Trust, last_speaker, False)
     for speaker in speakers:
@@ -80,18 +77,13 @@ def think(context: Context, clause: Clause) -> bool:
     inner = clause.content[0]
     if any(part.verb in verbs.SEE | verbs.HEAR for part in clause.content):
         if clause.negated or inner.negated or "nobody" in heads(inner.subjects):
-            context.deed = Clause(
-                subjects=clause.subjects, verb="see", marks={"secretly"}
-            )  # for "but Ann did"
+            context.deed = Clause(subjects=clause.subjects, verb="see", marks={"secretly"})  # "but Ann did"
             return True
-        if (
-            context.has_people(inner) and not inner.places
-        ):  # to think that they saw it is to think that they know
+        if context.has_people(inner) and not inner.places:  # so they think that the other knows
             for viewer in context.people(inner.subjects, agents):
                 for claim in current(context, []):
-                    context.each(
-                        agents, ev.Believe, claim.thing, claim.value, (viewer,), attribute=claim.attribute
-                    )
+                    belief = (claim.thing, claim.value, (viewer,))
+                    context.each(agents, ev.Believe, *belief, attribute=claim.attribute)
             return True
     return believe(context, agents, clause)
 
@@ -105,9 +97,8 @@ def know(context: Context, clause: Clause) -> bool:
     if clause.content:
         return _know_that(context, clause, agents)
     if clause.negated:
-        context.sentence.doubtful |= bool(clause.purposes) or any(
-            not phrase.is_happening for phrase in clause.objects
-        )  # "knows no French"
+        a_skill = clause.purposes or any(not p.is_happening for p in clause.objects)  # "does not know French"
+        context.sentence.doubtful |= bool(a_skill)
         return context.each(agents, ev.Witness, False)
     topical = clause.objects or clause.after({"about", "of"}) or verb in ("learn", "know")
     if topical and all(phrase.is_happening for phrase in clause.objects):
@@ -118,9 +109,8 @@ def know(context: Context, clause: Clause) -> bool:
 def _know_that(context: Context, clause: Clause, agents: list[str]) -> bool:
     inner = clause.content[0]
     echo = inner.verb in ("do", "have") and not (inner.objects or inner.places or inner.negated)
-    if echo and (
-        watchers := sorted(context.cast.watchers.intersection(context.people(inner.subjects, agents)))
-    ):
+    seers = context.people(inner.subjects, agents) if echo else []
+    if watchers := [name for name in seers if name in context.cast.watchers]:
         return context.each(agents, ev.Spot, watchers[0], not clause.negated)  # "and he knew that she had"
     of_minds = any(part.verb in verbs.SEE | verbs.HEAR for part in clause.content)
     if clause.negated or of_minds:
@@ -131,12 +121,8 @@ def _know_that(context: Context, clause: Clause, agents: list[str]) -> bool:
                 witness(context, agents, part, not clause.negated, False)
         return True
     for part in clause.content:
-        moved = (
-            part.link == "that"
-            and part.verb in verbs.PUT
-            and bool(part.objects or part.passive)
-            and not part.negated
-        )
+        handled = part.verb in verbs.PUT and bool(part.objects or part.passive)
+        moved = handled and part.link == "that" and not part.negated
         if moved or ((part.negated or part.said & adjectives.ABSENT) and not context.has_people(part)):
             witness(context, agents, part, True, moved)
             return True

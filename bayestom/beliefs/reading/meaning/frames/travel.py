@@ -15,21 +15,17 @@ def _unescorted(context: Context, clause: Clause) -> Clause:
     if not (somewhere and clause.objects and all(map(context.is_people, clause.objects))):
         return clause
     context.others(clause.objects, context.agents(clause))
-    going = {"send": clause.objects, "follow": clause.subjects}.get(
-        clause.verb, clause.subjects + clause.objects
-    )
+    who_goes = {"send": clause.objects, "follow": clause.subjects}
+    going = who_goes.get(clause.verb, clause.subjects + clause.objects)
     return replace(clause, verb="go", subjects=going, objects=[])
 
 
 def _moves_like_people(context: Context, clause: Clause) -> bool:
     """Subjects that are not known as people count as such if they have no place and come or go on foot."""
     on_foot = clause.verb in verbs.ON_FOOT and not clause.after(grammar.PLACING - {"to", "into"})
-    new = all(
-        p.bare or (on_foot and p.words and not context.cast.find_thing(p.head)) for p in clause.subjects
-    )
-    return (new or clause.verb in ("enter", "exit", "leave")) and not any(
-        map(context.is_placed, clause.subjects)
-    )
+    new = all(p.bare or (on_foot and p.words and not context.known(p)) for p in clause.subjects)
+    placed = any(map(context.is_placed, clause.subjects))
+    return not placed and (new or clause.verb in ("enter", "exit", "leave"))
 
 
 def _is_journey(context: Context, clause: Clause) -> bool:
@@ -46,9 +42,8 @@ def _is_journey(context: Context, clause: Clause) -> bool:
     if verb in verbs.LEAVE:
         placed = clause.after(grammar.PLACING) or clause.marks & {"behind", "there"} or clause.objects[1:]
         a_thing = placed or goal.head == "ajar" or context.is_placed(goal) or goal.owner
-        a_place = (
-            context.is_people(goal) or context.is_room(goal) or (goal.pronoun == "it" and verb != "leave")
-        )
+        it = goal.pronoun == "it" and verb != "leave"
+        a_place = it or context.is_people(goal) or context.is_room(goal)
         message = verb == "leave" and clause.objects[-1].head in nouns.CHANNELS - {"chat", "slack"}
         return not message and (a_place or not a_thing)
     if verb in verbs.ENTER:
@@ -60,11 +55,8 @@ def _goals(context: Context, clause: Clause) -> list[tuple[str, Phrase]]:
     """The places gone to, those after "to" and "into" first."""
     found = []
     for word, phrase in clause.places[clause.fronted :]:
-        if (
-            word == "for"
-            and clause.verb in verbs.HEAD_FOR
-            and (context.is_room(phrase) or context.is_holder(phrase))
-        ):
+        heads_for = word == "for" and clause.verb in verbs.HEAD_FOR
+        if heads_for and (context.is_room(phrase) or context.is_holder(phrase)):
             found.append(("to", phrase))
         elif word in grammar.TOWARDS | {"in", "inside", "at"} and phrase.head not in nouns.MANNERS:
             found.append((word, phrase))
@@ -84,19 +76,15 @@ def _turn(context: Context, clause: Clause, agents: list[str]) -> bool:
     """To turn round is to stop attending, or to start again."""
     turns = [e for e in context.events[-50:] if isinstance(e, ev.Attend) and e.agent in agents]
     was_distracted = bool(turns) and not turns[-1].attending
-    return context.each(
-        agents, ev.Attend, "back" in clause.marks or ("away" not in clause.marks and was_distracted)
-    )
+    attending = "back" in clause.marks or ("away" not in clause.marks and was_distracted)
+    return context.each(agents, ev.Attend, attending)
 
 
 def travel(context: Context, clause: Clause) -> bool:
     """Someone leaves, arrives or goes somewhere."""
     clause = _unescorted(context, clause) if clause.verb in verbs.ESCORT else clause
-    manner = [
-        p
-        for p in clause.objects
-        if p.head == "way" or (p.bare and ("home" in clause.marks or p.head in nouns.MOODS))
-    ]
+    adverbial = [p for p in clause.objects if p.bare and ("home" in clause.marks or p.head in nouns.MOODS)]
+    manner = adverbial + [phrase for phrase in clause.objects if phrase.head == "way"]
     clause = replace(clause, objects=[p for p in clause.objects if p not in manner]) if manner else clause
     if clause.passive or not _is_journey(context, clause):
         return False
@@ -110,9 +98,8 @@ def travel(context: Context, clause: Clause) -> bool:
         return journey.depart(context.room(rooms[0]) if rooms else None)
     if objects and verb in verbs.ENTER:
         room = cast.recent_thing(cast.is_room) if objects[0].pronoun == "it" else None
-        return (
-            enter(context, agents, room, back=journey.returns) if room else journey.arrive("into", objects[0])
-        )
+        back = journey.returns
+        return enter(context, agents, room, back=back) if room else journey.arrive("into", objects[0])
     if verb == "turn" and "up" not in clause.marks:
         return _turn(context, clause, agents)
     if goals := _goals(context, clause):

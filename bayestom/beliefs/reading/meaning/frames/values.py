@@ -25,9 +25,7 @@ def _is_value(phrase: Phrase) -> bool:
     """Is it an amount, a time or a date?"""
     if phrase.head in nouns.PLACES - nouns.ELSEWHERE or not phrase.words:
         return False
-    counted = phrase.determiner in grammar.NUMBERS or _NUMBER.match(
-        phrase.determiner.lstrip("the") + phrase.text
-    )
+    counted = phrase.determiner in grammar.NUMBERS or _NUMBER.match(_wording(phrase))
     return bool(counted or nouns.DATES.intersection(phrase.spelled))
 
 
@@ -43,9 +41,8 @@ def _told(context: Context, clause: Clause, holder: Phrase, objects: list[Phrase
         if named or (due and (phrase.words or phrase.quote) and word in ("", "to", "as")):
             place = phrase.head in nouns.PLACES or context.is_room(phrase) or context.is_holder(phrase)
             return "" if place else _wording(phrase)
-    return (
-        min(clause.marks & grammar.DAYS, default="") if holder.head in nouns.FACTS | nouns.OCCASIONS else ""
-    )
+    datable = holder.head in nouns.FACTS | nouns.OCCASIONS
+    return min(clause.marks & grammar.DAYS, default="") if datable else ""
 
 
 def _can_have_a_value(context: Context, clause: Clause, holder: Phrase) -> bool:
@@ -71,11 +68,8 @@ def _valued(context: Context, clause: Clause, holder: Phrase, told: str) -> str:
     if _is_date(told.lower().split()):
         return cast.thing(thing.removesuffix(" price"))
     price = f"{thing} price"
-    return (
-        cast.thing(price)
-        if price in cast.values or (clause.verb == "cost" and "price" not in thing)
-        else thing
-    )
+    priced = price in cast.values or (clause.verb == "cost" and "price" not in thing)
+    return cast.thing(price) if priced else thing
 
 
 def value(context: Context, clause: Clause) -> bool:

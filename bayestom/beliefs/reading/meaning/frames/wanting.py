@@ -11,9 +11,8 @@ MILD, STRONG = 0.3, 0.8  # a feeling's intensity
 def wonder_where(context: Context, clause: Clause) -> bool:
     if not clause.content or clause.content[0].link != "where":
         return False
-    return context.wish(
-        context.agents(clause), context.things(filter(context.is_placed, clause.content[0].subjects))
-    )
+    sought = filter(context.is_placed, clause.content[0].subjects)
+    return context.wish(context.agents(clause), context.things(sought))
 
 
 def pretend(context: Context, clause: Clause) -> bool:
@@ -57,9 +56,7 @@ def _feelings(context: Context, clause: Clause) -> set[str]:
         named = clause.said | heads(phrase.of for phrase in clause.objects if phrase.of)
         return {{"stomach": "disgust"}.get(word, word) for word in named & {"stomach", "fever"}}
     said = clause.said if verb in verbs.BECOME else set()
-    said |= heads(
-        phrase for phrase in clause.after({"in"}) if phrase.bare and verb in ("be", "fall")
-    )  # "in love"
+    said |= heads(p for p in clause.after({"in"}) if p.bare and verb in ("be", "fall"))  # "in love"
     felt = {stem(word) for word in said if word.endswith("ed")} | said & (adjectives.FOND | adjectives.AVERSE)
     return {verb} | felt | (said - {"treasure", "prize", "entrance"} if verb == "be" else said & verbs.UPSET)
 
@@ -67,17 +64,13 @@ def _feelings(context: Context, clause: Clause) -> set[str]:
 def feeling(context: Context, clause: Clause) -> bool:
     """Liking, disliking, and being pleased or upset."""
     felt, active = _feelings(context, clause), clause.verb in verbs.LIKE | verbs.DISLIKE
-    good, bad = (
-        felt & (verbs.LIKE | verbs.PLEASE | adjectives.FOND),
-        felt & (verbs.DISLIKE | verbs.UPSET | adjectives.AVERSE),
-    )
+    good = felt & (verbs.LIKE | verbs.PLEASE | adjectives.FOND)
+    bad = felt & (verbs.DISLIKE | verbs.UPSET | adjectives.AVERSE)
     if not (good or bad):
         return False
     if active or context.has_people(clause):
-        agents, about = (
-            context.agents(clause),
-            (clause.objects if active else []) + clause.after(grammar.FELT_ABOUT),
-        )
+        agents = context.agents(clause)
+        about = (clause.objects if active else []) + clause.after(grammar.FELT_ABOUT)
     else:
         owners = [phrase.owner for phrase in clause.objects if phrase.owner]
         agents, about = context.others(clause.objects + clause.after({"to"}) + owners, []), clause.subjects
