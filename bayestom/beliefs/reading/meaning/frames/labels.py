@@ -92,7 +92,7 @@ def label(context: Context, clause: Clause) -> bool:
     context.describe(container, first(filter(None, holders)))
     claimed = [e.thing for inner in clause.content for e in context.suppose(inner) if isinstance(e, ev.Place)]
     words = [(phrase.quote or phrase.text).lower() for phrase in says[:1] if phrase.quote or phrase.words]
-    claimed += [cast.thing(_LEAD_IN.sub("", text)) for text in words]
+    claimed += [cast.thing(_LEAD_IN.sub("", text)) for text in words if len(text) <= ev.MAX_NAME]
     cast.holders.add(container)
     context.each([container] if claimed and not clause.negated else [], ev.Label, *claimed[:1])
     cast.mention(container)

@@ -77,7 +77,7 @@ def value(context: Context, clause: Clause) -> bool:
     active = clause.verb in verbs.RESET and bool(clause.objects) and not clause.passive
     holder = clause.objects[0] if active else clause.subjects[0]
     told = _told(context, clause, holder, clause.objects[active:])
-    if not (told and _can_have_a_value(context, clause, holder)):
+    if not (0 < len(told) <= ev.MAX_NAME and _can_have_a_value(context, clause, holder)):
         return False
     doers = clause.subjects if active else clause.after({"by"} if clause.passive else ())
     agents, thing = context.people(filter(context.is_people, doers)), _valued(context, clause, holder, told)
