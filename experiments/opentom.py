@@ -89,14 +89,14 @@ def tracking(reader: NeuralReader) -> Answerer:
 
 
 def asking_directly(model: Entailment) -> Answerer:
-    """The model reads the whole story, and weighs "A thinks that the thing is in the place" for both places."""
+    """The model reads the whole story, and weighs "A thinks that the thing is in the place" for each."""
 
     def answer(item: Item) -> Answer:
         thinking = "".join(f"{name} thinks that " for name in item.people)
         when, verb = ("At first", "was") if "in the beginning" in item.question else ("In the end", "is")
         claims = [f"{when}, {thinking}the {item.thing} {verb} in {place}." for place in item.places]
         first, last = (entails - denies for entails, denies in model([(item.story, c) for c in claims]))
-        return Answer((("Yes", "No") if item.answer in ("Yes", "No") else item.places)[last > first])
+        return Answer((("Yes", "No") if item.answer in ("Yes", "No") else item.places)[int(last > first)])
 
     return answer
 

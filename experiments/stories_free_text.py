@@ -1,5 +1,6 @@
-"""The neural reader on every BigToM condition and on Ullman's and Kosinski's items, beside a word-overlap baseline."""
+"""The neural reader on BigToM and on Ullman's and Kosinski's items, beside a word-overlap baseline."""
 
+import argparse
 import random
 import re
 from collections.abc import Callable, Sequence
@@ -26,7 +27,7 @@ def stems(text: str) -> set[str]:
 
 
 def baseline(story: str, question: str, choices: Sequence[str]) -> str:
-    """Pick the choice that shares most words with what the agent perceives; if that is negated, the fewest."""
+    """The choice that shares most words with what the agent perceives; if that is negated, the fewest."""
     agent = re.sub(r"^(What |Where )?(does|will) (the )?", "", question, flags=re.I).split()[0]
     sentences = re.split(r"(?<=\.) ", story)
     own = [s for s in sentences if re.match(rf"((\w+, )?{re.escape(agent)}|He|She)\b(?!')", s)]
@@ -60,7 +61,9 @@ def right(answerer: Answerer, item: Item) -> bool:
 
 
 def main() -> None:
-    experiment, reader = Experiment(__file__, __doc__), NeuralReader()
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--stories", type=int, default=100, help="how many stories of each condition to read")
+    experiment, reader = Experiment(__file__, __doc__, parser), NeuralReader()
     readers: dict[str, Answerer] = {"neural": lambda *asked: reader.ask(*asked).answer, "baseline": baseline}
     tasks = [
         (task, told, form)
@@ -73,7 +76,7 @@ def main() -> None:
         for task, told, form in tasks[:1] if experiment.quick else tasks:
             folder = "stories/bigtom/conditions/" + f"{told}_{task}_{{}}_{form}/stories.csv"
             true, false = (
-                free_text(data_path(folder.format(kind)))[: 1 if experiment.quick else None]
+                free_text(data_path(folder.format(kind)))[: 1 if experiment.quick else experiment.options.stories]
                 for kind in ("true", "false")
             )
             name = (

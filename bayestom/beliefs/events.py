@@ -285,7 +285,7 @@ _WANTED: dict[Any, str] = {
     bool: "true or false",
     float: "a number",
 }
-_RANGES = {"saw": (0, 1), "valence": (-1, 1), "intensity": (0, 1)}
+RANGES = {"saw": (0, 1), "valence": (-1, 1), "intensity": (0, 1)}
 
 
 def checked(event: object) -> Event:
@@ -304,7 +304,7 @@ def checked(event: object) -> Event:
                 "a list of names" if get_origin(item.type) is tuple else _WANTED.get(item.type, item.type)
             )
             raise BayestomError(f"{where} must be {wanted}, not {value!r:.80}.")
-        low, high = _RANGES.get(item.name, (None, None))
+        low, high = RANGES.get(item.name, (None, None))
         if low is not None and not low <= value <= high:
             raise BayestomError(f"{where} must be from {low} to {high}, not {value!r}.")
         if isinstance(value, list):

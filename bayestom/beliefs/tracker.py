@@ -20,11 +20,11 @@ from bayestom.beliefs.queries.groups import Group
 from bayestom.beliefs.queries.questions import Question, Reply
 from bayestom.beliefs.queries.salience import Recalled, Salience, rank, use_key
 from bayestom.beliefs.queries.supposing import course, supposed
+from bayestom.beliefs.reading.chat import is_chat
 from bayestom.beliefs.reading.meaning.cast import Cast
 from bayestom.beliefs.reading.questions.asking import parse_question
 from bayestom.beliefs.reading.reader import Reader, read_opening
 from bayestom.beliefs.story.steps import UNKNOWN, Topic
-from bayestom.beliefs.reading.chat import is_chat
 from bayestom.core.errors import BayestomError, TooLargeError, check_choice, check_count, check_probability
 from bayestom.core.files import PathLike, check_free
 from bayestom.inference.posterior import Posterior
@@ -94,6 +94,11 @@ class Tracker:
         return twin
 
     @property
+    def reader(self) -> str:
+        """Which reader answers questions in English: "offline" or "neural"."""
+        return "neural" if self._neural else "offline"
+
+    @property
     def events(self) -> tuple[Event, ...]:
         return tuple(self._events)
 
@@ -120,7 +125,7 @@ class Tracker:
         return self._cached
 
     def read(self, text: str) -> list[Event]:
-        """Take in more of the story, in English, and return its events. See `unread` for what was left out."""
+        """Take in more of the story, in English, and return its events. `unread` lists what gave none."""
         if isinstance(text, str) and len(text) < _SHORT and not (self._cast.people or self._cast.things):
             events, unread, cast = read_opening(text, self._me)
             cast = cast.copy()
@@ -156,12 +161,12 @@ class Tracker:
         honesty: float | ByLabel | None = None,
         attention: float | ByLabel | None = None,
     ) -> None:
-        """Set the prior on someone's honesty and attention, from a posterior over what kind of partner they are.
+        """Set the prior on someone's honesty and attention, from a posterior over their kind.
 
         Args:
             name: The partner, who need not have appeared yet.
             posterior: A right-of-way "style" and "intention" are understood as they are.
-            honesty, attention: A probability, or `{variable: {label: probability}}` for the posterior's labels.
+            honesty, attention: A probability, or `{variable: {label: probability}}` for its labels.
         """
         partners = {**self._settings.partners}
         partner = partner_from(posterior, honesty, attention)
@@ -212,7 +217,7 @@ class Tracker:
     def forecast(
         self, question: str | Question, expected: Sequence[Expected | tuple[Expected, float]]
     ) -> list[Reply]:
-        """The answer now, and after each expected event: a sentence or an event, alone or with its probability."""
+        """The answer now and after each expected sentence or event, which may come with its probability."""
         (typed, _), cast, steps = self._understand(question), self._cast.copy(), []
         for item in [expected] if isinstance(expected, str | Event) else expected:
             what, chance = item if isinstance(item, tuple) else (item, 1.0)
@@ -227,9 +232,16 @@ class Tracker:
         return [self._with_unread(reply, typed) for reply in course(typed, steps, self._answer)]
 
     def _topic(self, thing: str, attribute: str, cast: Cast | None = None) -> Topic:
-        known = {topic.attribute for topic in self._story.history.steps} | _ATTRIBUTES
-        check_choice("attribute", attribute, sorted(known))
-        return Topic((cast or self._cast).known_thing(thing), attribute)
+        """The topic under the story's own name, unless the story gives the thing only other attributes."""
+        topics = self._story.history.steps
+        check_choice("attribute", attribute, sorted({topic.attribute for topic in topics} | _ATTRIBUTES))
+        topic = Topic((cast or self._cast).known_thing(thing), attribute)
+        others = [other.attribute for other in topics if other.thing == topic.thing]
+        if attribute == LOCATION and others and not {LOCATION, CONTENTS} & set(others):
+            raise BayestomError(
+                f"the story gives {topic.thing!r} no location. Ask with attribute={others[0]!r}."
+            )
+        return topic
 
     def _people(self, names: str | Sequence[str] | None) -> list[str]:
         if names is None:
@@ -241,7 +253,7 @@ class Tracker:
     def belief(
         self, holders: str | Sequence[str], thing: str, attribute: str = LOCATION
     ) -> Belief | CommonKnowledge:
-        """The most probable belief of a chain, compressed: pruned, or common knowledge if it repeats and is."""
+        """A chain's most probable belief: pruned, or as common knowledge if it repeats and is that."""
         topic, chain = self._topic(thing, attribute), tuple(self._people(holders))
         common = self._story.common_knowledge(topic, list(dict.fromkeys(chain))) if repeats(chain) else None
         return common or self._story.belief(topic, chain)
@@ -286,7 +298,7 @@ class Tracker:
     def timeline(
         self, thing: str, chains: Sequence[str | Sequence[str]] | None = None, attribute: str = LOCATION
     ) -> summaries.Timeline:
-        """Who believed what after each event, for `report.timeline.draw_timeline`. By default, twelve people."""
+        """Who believed what after each event, for `report.draw_timeline`. By default, twelve people."""
         topic = self._topic(thing, attribute)
         return summaries.timeline(
             self._story, topic, [tuple(self._people(chain)) for chain in chains or self.people[:12]]

@@ -8,7 +8,7 @@ import typer
 from bayestom.cli._options import Json, Overwrite, Seed, print_json
 
 if TYPE_CHECKING:
-    from bayestom.beliefs import Reply, Tracker
+    from bayestom.beliefs import NeuralReader, Reply, Tracker
 
 MAX_BYTES = 2_000_000
 
@@ -25,17 +25,34 @@ def _text(file: Path) -> str:
     return text
 
 
-def _tracker(file: Path, resume: Path | None, preset: str | None, me: str | None, seed: int) -> "Tracker":
+def _tracker(
+    file: Path,
+    resume: Path | None,
+    preset: str | None,
+    me: str | None,
+    reader: "str | NeuralReader",
+    seed: int,
+) -> "Tracker":
     from bayestom.beliefs import Tracker
     from bayestom.core.errors import BayestomError
 
     saved = file if file.suffix.lower() == ".json" and resume is None else resume
     if saved and (preset or me):
         raise BayestomError("a saved tracker keeps its own preset and --me; leave them out.")
-    tracker = Tracker.load(saved) if saved else Tracker(preset or "everyday", me=me, seed=seed)
+    tracker = Tracker.load(saved) if saved else Tracker(preset or "everyday", reader=reader, me=me, seed=seed)
+    if reader != "offline" and tracker.reader == "offline":
+        raise BayestomError(f"{saved} was read by the offline reader, and keeps no text for the neural one.")
     if saved is not file:
         tracker.read(_text(file))
     return tracker
+
+
+def _draw(tracker: "Tracker", question: str, path: Path) -> None:
+    from bayestom.report.timeline import draw_timeline
+
+    asked = tracker.typed(question)
+    chains = [*tracker.people[:12], *[asked.holders] * (len(asked.holders) > 1)]
+    draw_timeline(tracker.timeline(str(asked.thing), chains, asked.attribute), path)
 
 
 def _show(reply: "Reply") -> None:
@@ -78,10 +95,10 @@ def story(
     preset: Annotated[str | None, typer.Option(help="everyday (the default), tomi or hitom.")] = None,
     me: Annotated[str | None, typer.Option(help='Who "I" is.')] = None,
     reader: Annotated[
-        str, typer.Option(help="offline, or neural for free text (needs --choice and the llm extra).")
+        str, typer.Option(help="offline, or neural for free text (needs the llm extra).")
     ] = "offline",
     model: Annotated[
-        str | None, typer.Option(help="The neural reader's inference model: a name or a folder.")
+        str | None, typer.Option(help="The neural reader's entailment model: a name or a folder.")
     ] = None,
     resume: Annotated[Path | None, typer.Option(help="A saved tracker whose story FILE continues.")] = None,
     save: Annotated[Path | None, typer.Option(help="Write the tracker to this JSON file.")] = None,
@@ -94,38 +111,28 @@ def story(
     as_json: Json = False,
 ) -> None:
     """Read a story, and answer a question about who believes what."""
+    from bayestom.beliefs import NeuralReader
     from bayestom.core.errors import BayestomError, check_choice
     from bayestom.core.files import check_free
 
     check_choice("reader", reader, ["offline", "neural"])
     check_free(filter(None, [save, timeline]), overwrite=overwrite)
-    if ask is None and (choice or timeline or reader == "neural"):
+    if ask is None and (choice or timeline or (reader == "neural" and not save)):
         raise BayestomError("--choice, --timeline and --reader neural need a question; give it with --ask.")
     if timeline:
         check_choice("figure type", timeline.suffix.lower(), [".png", ".svg", ".pdf"])
-    if reader == "neural":
-        from bayestom.beliefs import NeuralReader
-
-        if save or timeline or resume or preset:
-            raise BayestomError(
-                "--save, --resume, --timeline and --preset work only with the offline reader."
-            )
-        reply = (NeuralReader(model) if model else NeuralReader()).ask(_text(file), str(ask), choice or [])
-    elif model:
+    if model and reader != "neural":
         raise BayestomError("--model needs --reader neural.")
-    else:
-        tracker = _tracker(file, resume, preset, me, seed)
-        reply = None if ask is None else tracker.ask(ask, choice)  # type: ignore[assignment]
-        if timeline:
-            from bayestom.report.timeline import draw_timeline
-
-            asked = tracker.typed(str(ask))
-            chains = [*tracker.people[:12], *[asked.holders] * (len(asked.holders) > 1)]
-            draw_timeline(tracker.timeline(str(asked.thing), chains, asked.attribute), timeline)
-        if ask is None:
-            _summarise(tracker, as_json)
-        if save:
-            tracker.save(save, overwrite=overwrite)
+    tracker = _tracker(file, resume, preset, me, NeuralReader(model) if model else reader, seed)
+    if timeline and tracker.reader == "neural":
+        raise BayestomError("--timeline works only with the offline reader.")
+    reply = None if ask is None else tracker.ask(ask, choice)
+    if timeline:
+        _draw(tracker, str(ask), timeline)
+    if ask is None:
+        _summarise(tracker, as_json)
+    if save:
+        tracker.save(save, overwrite=overwrite)
     if reply is not None:
         print_json(reply.to_dict()) if as_json else _show(reply)
 

@@ -19,7 +19,7 @@ THINGS = ["apple", "hat", "melon", "scarf", "turnip", "belt", "lemon", "coat"]
 
 
 def short_story(rng: random.Random) -> tuple[str, list[str]]:
-    """A story of ToMi's shape and length with its six questions. The names are random, so stories share little."""
+    """A story of ToMi's shape with its six questions. The names are random, so stories share little."""
     a, b, c = (
         "".join(rng.choice("bdfklmnprv") + rng.choice("aiou") for _ in range(3)).title() for _ in range(3)
     )

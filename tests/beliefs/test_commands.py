@@ -1,12 +1,13 @@
 """`bayestom story`, and `bayestom mcp` through the SDK's own client."""
 
 import asyncio
+import json
 import os
 import sys
 
 import pytest
 
-from bayestom.beliefs import Tracker
+from bayestom.beliefs import Tracker, schema
 from bayestom.report.timeline import draw_timeline
 
 SALLY = "Sally puts the marble in the basket. Sally leaves. Anne moves it to the box."
@@ -93,7 +94,7 @@ def test_mcp_over_stdio(tmp_path):
                 "reset",
             }
             assert (await call("observe", text=SALLY + " Blah blah."))["unread"] == ["Blah blah."]
-            assert "event type" in await call(
+            assert "events[0]: unknown event type" in await call(
                 "observe", text="Sally opens the box.", events=[{"type": "fly"}]
             )
             assert (await call("ask", question=LOOK))["answer"] == "basket"
@@ -102,7 +103,31 @@ def test_mcp_over_stdio(tmp_path):
             assert (await call("recall", query="basket", count=1))["beliefs"][0]["value"] == "basket"
             await call("observe", events=[{"type": "witness", "agent": "Sally"}])
             assert Tracker.load(state).ask(LOOK).answer == "box"
-            assert await call("reset", preset="tomi") == {"forgotten": 4}
+            typed = {"kind": "belief", "thing": "marble", "holders": ["Sally"]}
+            assert (await call("ask", question=typed))["answer"] == "box"
+            assert "Did you mean 'holders'" in await call(
+                "ask", question={"kind": "belief", "holder": "Sally"}
+            )
+            assert "`events`" in await call("observe", text='{"type": "leave", "agent": "Sally"}')
+            assert await call("reset") == {"forgotten": 4}
+            for _ in range(10):  # calls sent together apply in the order sent
+                sent = [call("observe", text=f"{part}.") for part in SALLY.rstrip(".").split(". ")]
+                *_, reply, _ = await asyncio.gather(*sent, call("ask", question=LOOK), call("reset"))
+                assert reply["answer"] == "basket"
             assert "no events" in await call("ask", question=LOOK)
 
     asyncio.run(asyncio.wait_for(converse(), 120))
+
+
+def test_the_published_schemas_hold_their_own_examples():
+    jsonschema = pytest.importorskip("jsonschema")
+    events, questions = schema.event_schema(), schema.question_schema()
+    for kind in events["anyOf"]:
+        assert kind["examples"], kind["properties"]["type"]
+        for example in json.loads(json.dumps(kind["examples"])):
+            jsonschema.Draft202012Validator(events).validate(example)
+            Tracker().observe(example)
+    for example in questions["examples"]:
+        jsonschema.Draft202012Validator(questions).validate(example)
+        assert schema.question_from(example).thing == example["thing"]
+    assert not jsonschema.Draft202012Validator(events).is_valid({"type": "leave"})

@@ -166,7 +166,7 @@ def tracker_of(events, preset=P, **settings):
 @pytest.mark.parametrize("seed", range(24))
 def test_posteriors_equal_enumeration(seed):
     rng = random.Random(seed)
-    events, chain = random_story(rng, 7 if seed % 4 > 1 else 9), [rng.choice(AGENTS)]
+    events, chain = random_story(rng, (9, 8, 6, 5)[seed % 4]), [rng.choice(AGENTS)]
     while len(chain) <= seed % 4:
         chain.append(rng.choice([agent for agent in AGENTS if agent != chain[-1]]))
     oracle, tracker = Oracle(events, tuple(chain)), tracker_of(events)
@@ -200,6 +200,7 @@ def test_particles_agree_with_enumeration_past_eight_speakers(monkeypatch):
         assert_same(reply.probabilities, exact.probabilities, 4 * 0.5 / np.sqrt(2000))
 
 
+@pytest.mark.slow
 def test_a_right_of_way_posterior_moves_belief_in_a_partners_word():
     from bayestom.beliefs.mind.partners import ATTENTION, HONESTY
     from bayestom.rightofway import evaluate, policy

@@ -144,3 +144,41 @@ def test_a_newcomer_credits_the_label_to_one_who_had_looked_inside():
     found = tracker.ask(Question("belief", "box", ["Bob", "Ann"], "contents")).probabilities
     assert found == pytest.approx(expected)
     assert tracker.ask(Question("belief", "box", "Ann", "contents")).answer == "pencils"
+
+
+@pytest.mark.parametrize(("trusts", "answer"), [(True, "pencils"), (False, "sweets")])
+def test_a_believed_word_outranks_a_label_read_later(trusts, answer):
+    tracker = told(
+        ev.Label("box", "sweets"),
+        ev.Place("pencils", "box"),
+        ev.Tell("Bob", "box", "pencils", ("Ann",), private=True, attribute="contents"),
+        ev.Trust("Ann", "Bob", trusts),
+        ev.Enter("Ann", "room"),
+    )
+    assert tracker.ask(Question("belief", "box", "Ann", "contents")).answer == answer
+
+
+def test_a_lapse_that_nobody_notices():
+    tracker = told(
+        *gathered("Ann", "Bob"),
+        ev.Mention("Ann", "move"),
+        ev.Witness("Bob", False, secretly=True, speech=True),
+    )
+    answers = [
+        tracker.ask(Question("knows", "move", chain, "about")).answer for chain in (["Bob"], ["Ann", "Bob"])
+    ]
+    assert answers == ["no", "yes"]
+
+
+def test_the_summary_of_a_crowd_equals_each_own_answer():
+    people = [f"P{number}" for number in range(12)]
+    events = gathered(*people)
+    for number in range(0, 12, 3):
+        events += [
+            ev.Place("ball", f"box{number % 2}", people[-1]),
+            *map(ev.Leave, people[number : number + 2]),
+        ]
+    tracker = told(*events)
+    listed = {item.belief.holder: item.probability for item in tracker.false_beliefs(at_least=0)}
+    own = {name: tracker.ask(Question("false_belief", "ball", name)).probabilities["yes"] for name in people}
+    assert listed == pytest.approx({name: p for name, p in own.items() if p})

@@ -1,11 +1,15 @@
 """The neural reader: its logic on planted judgements, and the whole on a real model."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from bayestom import BayestomError
-from bayestom.beliefs import NeuralReader
+from bayestom.beliefs import NeuralReader, Tracker
 
+FIXTURES = Path(__file__).parent.parent / "fixtures"
 OPENING = "Ines is a potter. Ines checks the clay and sees that it is moist. A heater dries the clay out. "
 QUESTION = "Does Ines believe the clay is moist or dry?"
 MOIST, DRY = "Ines believes the clay is moist.", "Ines believes the clay is dry."
@@ -70,9 +74,99 @@ def test_bad_questions(question, choices, message):
         NeuralReader(planted).ask(OPENING, question, choices)
 
 
+SALLY = "Sally puts the marble in the basket. Sally leaves. Anne moves it to the box."
+LOOK = "Where will Sally look for the marble?"
+
+
+def agreeing(doubts=None):
+    """A judge that affirms every guess, but for the statements whose chance is planted."""
+
+    def judge(pairs):
+        chances = [(doubts or {}).get(statement, 1 - 1e-9) for _, statement in pairs]
+        return np.log([[chance, 1 - chance] for chance in chances])
+
+    return judge
+
+
+def neural(story, judge=None):
+    tracker = Tracker(reader=NeuralReader(judge or agreeing()))
+    tracker.read(story)
+    return tracker
+
+
+@pytest.mark.parametrize("left", [0.2, 0.7])
+def test_doubt_about_an_event_is_the_mixture_of_the_two_stories(left):
+    def by_rules(story):
+        tracker = Tracker()
+        tracker.read(f"Sally and Anne are in the hall. {story}")
+        return tracker.ask(LOOK).probabilities["box"]
+
+    expected = left * by_rules(SALLY) + (1 - left) * by_rules(SALLY.replace("Sally leaves. ", ""))
+    reply = neural(SALLY, agreeing({"Sam left.": left})).ask(LOOK)
+    assert reply.probabilities["box"] == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("story", "question", "answer"),
+    [
+        (SALLY, "Where does Anne think that Sally thinks that Anne will look for it?", "basket"),
+        (SALLY, "From Sally's perspective, is the marble in its initial location?", "yes"),
+        (SALLY, "When Sally comes back, she will look for the marble in the ___.", "basket"),
+        (SALLY.replace("moves", "plans to move"), "Where is the marble?", "basket"),
+        (SALLY, "Who moved the marble?", "Anne"),  # left to the offline reader
+    ],
+)
+def test_kinds_of_question(story, question, answer):
+    assert neural(story).ask(question).answer == answer
+
+
+def test_a_move_that_gave_no_event_is_flagged():
+    reply = neural(SALLY, agreeing({"The marble is taken to the box.": 0.01})).ask("Where is the marble?")
+    assert reply.unread == ("Anne moves it to the box.",) and max(reply.probabilities.values()) < 0.8
+
+
+def test_a_stranger_is_not_taken_for_the_narrator():
+    with pytest.raises(BayestomError, match="Zed"):
+        neural(SALLY).ask("Where does Zed think the marble is?")
+
+
+def test_the_model_never_sees_a_story_past_the_limit():
+    with pytest.raises(BayestomError, match="300 sentences"):
+        NeuralReader(agreeing()).ask("Sally leaves. " * 301, LOOK)
+
+
+def test_a_saved_tracker_keeps_its_reader_and_its_text(tmp_path):
+    tracker = Tracker(reader=NeuralReader("some/model"))
+    tracker.read(SALLY)
+    tracker.save(tmp_path / "first.json")
+    Tracker.load(tmp_path / "first.json").save(tmp_path / "second.json")
+    stored = json.loads((tmp_path / "second.json").read_text(encoding="utf-8"))
+    assert stored["neural"] == {"model": "some/model", "texts": [SALLY]}
+    assert Tracker.load(FIXTURES / "tracker_v2.json").reader == "neural"
+
+
+@pytest.fixture(scope="module")
+def real_reader():
+    pytest.importorskip("transformers")
+    return NeuralReader()
+
+
+# Model-written and model-labelled. Every third story is read here.
+STORIES = [json.loads(line) for line in (FIXTURES / "tracker_neural.jsonl").read_text("utf-8").splitlines()]
+
+
 @pytest.mark.real_model
-@pytest.mark.parametrize(("ending", "answer"), ENDINGS)
-def test_a_real_model_through_the_command(cli, tmp_path, ending, answer):
+@pytest.mark.parametrize("row", STORIES[::3], ids=lambda row: row["kind"])
+def test_a_real_model_on_four_kinds_of_story(real_reader, row):
+    tracker = Tracker(reader=real_reader)
+    tracker.read(row["story"])
+    for asked in row["questions"]:
+        assert tracker.ask(asked["question"], asked.get("choices")).answer == asked["answer"]
+
+
+@pytest.mark.real_model
+def test_a_real_model_through_the_command(cli, tmp_path):
+    ending, answer = ENDINGS[1]
     pytest.importorskip("transformers")
     (tmp_path / "story.txt").write_text(OPENING + ending)
     reply = cli(

@@ -14,7 +14,10 @@ from bayestom.beliefs.mind.rates import rates_of
 from bayestom.inference import Posterior
 
 SAMPLE = Path(__file__).parent.parent / "fixtures" / "tracker_v1.json"
-SALLY = "Sally and Anne are in the kitchen. Sally puts the marble in the basket. Sally leaves. Anne moves it to the box. "
+SALLY = (
+    "Sally and Anne are in the kitchen. Sally puts the marble in the basket. "
+    "Sally leaves. Anne moves it to the box. "
+)
 LOOK, THINKS = "Where will Sally look for the marble?", "Where does Sally think the marble is?"
 
 
@@ -53,7 +56,8 @@ def test_a_search_is_evidence_of_what_was_seen():
 
 def test_a_wish_is_read_through_a_false_belief():
     tracker = told(
-        "Joe puts the apple in the bag and the pear in the tin. Joe leaves. Kim swaps the apple and the pear. Joe returns and reaches into the bag."
+        "Joe puts the apple in the bag and the pear in the tin. Joe leaves. "
+        "Kim swaps the apple and the pear. Joe returns and reaches into the bag."
     )
     assert tracker.ask("What does Joe want?").probabilities["apple"] > 0.95
 
@@ -159,7 +163,8 @@ def test_a_belief_has_its_source_and_time():
 )
 def test_each_factor_of_salience(factor, first):
     tracker = told(
-        "Jo puts the ring in the box. Jo adores the ring. Jo puts the key in the jar, the pen in the bag and the cup on the shelf."
+        "Jo puts the ring in the box. Jo adores the ring. "
+        "Jo puts the key in the jar, the pen in the bag and the cup on the shelf."
     )
     tracker.ask("Where does Jo think the key is?")
     weights = Salience(**dict.fromkeys(("similarity", "emotion", "recency", "use"), 0) | {factor: 1})

@@ -15,7 +15,7 @@ import numpy as np
 from bayestom.beliefs.mind.moves import CHANGED, KEPT, MISSED, Move, Mover, Sight
 from bayestom.beliefs.mind.partners import Partner
 from bayestom.beliefs.mind.presets import Preset
-from bayestom.beliefs.story.steps import UNKNOWN, Kind, Step, Topic
+from bayestom.beliefs.story.steps import UNKNOWN, Access, Kind, Step, Topic
 from bayestom.core.errors import ImpossibleObservationError, TooLargeError
 from bayestom.inference.filters import effective_size, systematic_resample
 from bayestom.inference.posterior import Posterior, log, update
@@ -118,10 +118,11 @@ class TopicFilter:
         self.values = tuple(dict.fromkeys([UNKNOWN, *(step.value for step in steps)]))
         if len(self.values) > MAX_VALUES + 1:
             raise TooLargeError(
-                f"the {topic.attribute} of {topic.thing!r} takes more than {MAX_VALUES} values. Split the story."
+                f"the {topic.attribute} of {topic.thing!r} takes over {MAX_VALUES} values. Split the story."
             )
         self.mover = Mover(self.values, preset, partners)
         self.speakers = list(dict.fromkeys(s.actor for s in steps if s.kind is Kind.TELL and s.actor))
+        self._columns = {speaker: column for column, speaker in enumerate(self.speakers)}
         self.exact = len(self.speakers) <= MAX_ENUMERATED
 
     def _filter(
@@ -129,7 +130,7 @@ class TopicFilter:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The asked belief `[row, value]` and the log evidence, for each row of `honesty[row, speaker]`."""
         heard = {move.speaker for move in moves if isinstance(move, Move)}
-        columns = [i for i, speaker in enumerate(self.speakers) if speaker in heard]
+        columns = sorted(self._columns[speaker] for speaker in heard if speaker is not None)
         rows, back = np.zeros((1, 0)), np.zeros(len(honesty), int)
         if columns:  # rows that agree on the speakers heard are filtered once
             rows = np.ascontiguousarray(honesty[:, columns])
@@ -152,17 +153,15 @@ class TopicFilter:
         if not self.speakers:
             return np.zeros((1, 0)), np.zeros(1)
         last = {step.actor: at for at, step in enumerate(self.steps) if step.kind in _EVIDENCE and step.actor}
-        involved = {
-            agent
-            for step in self.steps
-            if step.kind is Kind.TELL
-            for agent in (*step.audience.room, *step.audience.stated)
+        reached = self._steps_reaching()
+        everyone = {
+            at for at, step in enumerate(self.steps) if step.changed or step.audience.others < Access.BLIND
         }
-        moves = {
-            actor: self.mover.moves(self.steps[: at + 1], (actor,))
-            for actor, at in last.items()
-            if actor in involved
-        }
+        moves = {}
+        for actor, end in last.items():
+            if any(self.steps[at].kind is Kind.TELL for at in reached[actor]):
+                steps = [self.steps[at] for at in sorted(everyone | reached[actor]) if at <= end]
+                moves[actor] = self.mover.moves(steps, (actor,))
         prior, count = np.array([self.mover.honesty(name) for name in self.speakers]), len(self.speakers)
         log_proposal: float | np.ndarray
         if self.exact:
@@ -175,8 +174,16 @@ class TopicFilter:
         self._check(log_evidence)
         return honesty, log_weights
 
+    def _steps_reaching(self) -> dict[str, set[int]]:
+        """For each person, the positions of the steps whose audience names them, changes aside."""
+        reached = defaultdict[str, set[int]](set)
+        for at, step in enumerate(self.steps):
+            for agent in () if step.changed else (*step.audience.room, *step.audience.stated):
+                reached[agent].add(at)
+        return reached
+
     def _particles(self, prior: np.ndarray, moves: Mapping[str, Moves]) -> tuple[np.ndarray, np.ndarray]:
-        """Draw each speaker's honesty from its posterior given their own words, with the others at their prior."""
+        """Draw each speaker's honesty given their own words, with the others at their prior."""
         rng, chances = np.random.default_rng(self.seed), np.empty(len(prior))
         for column, speaker in enumerate(self.speakers):
             rows = np.array([prior, prior])

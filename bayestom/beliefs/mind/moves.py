@@ -128,7 +128,7 @@ class Mover:
         return Move(self.index[step.value], kernel, shares, step.denied, speaker)
 
     def accepts(self, step: Step, listener: str) -> np.ndarray:
-        """The chance that a listener who heard believes it: from a dishonest and an honest speaker, or a label."""
+        """P(a listener who heard believes it), from a dishonest and an honest speaker, or from a label."""
         hearer = step.hearer(listener)
         table = self.rates.testimony[hearer.standing, ..., 1] @ np.array([1 - hearer.charge, hearer.charge])
         if step.actor is None:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bayestom.beliefs.events import ABOUT, CONTENTS, LOCATION, ROOM, STATE
-from bayestom.beliefs.neural import cues
-from bayestom.beliefs.neural.passage import Passage, Phrase, text_of
+from bayestom.beliefs.neural.text import cues
+from bayestom.beliefs.neural.text.passage import Passage, Phrase, text_of
 from bayestom.beliefs.reading.syntax.text import sentences
 
 _INSTRUCTION = re.compile(

@@ -16,9 +16,11 @@ DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MAX_TOKENS = 512
 _BATCH = 8  # pairs of like length go together, so small batches waste little on padding
 
+Judge = Callable[[Sequence[tuple[str, str]]], np.ndarray]
+
 
 def _reuse_position_projections(network: Any) -> None:
-    """DeBERTa projects the same position embeddings in every call, at the cost of two sentences. Do it once."""
+    """DeBERTa projects the same position embeddings in each call, which costs two pairs. Do it once."""
     positions = 2 * getattr(network.config, "position_buckets", 0)
 
     def remembering(project: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -1,7 +1,7 @@
 """Guesses at events, the model's verdicts on them, and the readings of a story that they add up to."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import cycle
@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bayestom.beliefs.events import Event
-from bayestom.beliefs.neural.passage import Passage
+from bayestom.beliefs.neural.entailment import Judge
+from bayestom.beliefs.neural.text.passage import Passage
 
-Judge = Callable[[Sequence[tuple[str, str]]], np.ndarray]
 Order = tuple[int, int, int]
 
 AT_THE_START = -1  # the passage number of what was so all along
@@ -76,7 +76,7 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """What one part of a passage may tell. The options exclude each other; the rest of the chance is nothing."""
+    """What one part of a passage may tell. The options exclude each other; otherwise it tells nothing."""
 
     passage: Passage
     order: Order

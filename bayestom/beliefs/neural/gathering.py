@@ -4,16 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.asked import FIRST, Asked
-from bayestom.beliefs.neural.contents import Contents, settled
 from bayestom.beliefs.neural.findings import AT_THE_START, Finding, Guess, Option, Order, Proposal, Scorer
-from bayestom.beliefs.neural.passage import Passage, head_of, terms
-from bayestom.beliefs.neural.perception import Perception, doer
-from bayestom.beliefs.neural.places import Places, is_planned, placed, without_retellings
-from bayestom.beliefs.neural.presence import comings_and_goings, find_rooms
-from bayestom.beliefs.neural.references import naming
-from bayestom.beliefs.neural.speech import (
+from bayestom.beliefs.neural.guesses.contents import Contents, settled
+from bayestom.beliefs.neural.guesses.perception import Perception, doer
+from bayestom.beliefs.neural.guesses.places import Places
+from bayestom.beliefs.neural.guesses.presence import comings_and_goings, find_rooms
+from bayestom.beliefs.neural.guesses.retellings import placed, without_retellings
+from bayestom.beliefs.neural.guesses.speech import (
     as_reported,
     mentions_of,
     news_of_a_move,
@@ -22,12 +20,16 @@ from bayestom.beliefs.neural.speech import (
     reporter,
     trust_in,
 )
+from bayestom.beliefs.neural.text import cues
+from bayestom.beliefs.neural.text.clauses import is_planned
+from bayestom.beliefs.neural.text.passage import Passage, head_of, terms
+from bayestom.beliefs.neural.text.references import naming
 
 _SAME_EVENT = 0.7  # the share of a clause's words that a passage telling the same event has
 
 
 def gather(asked: Asked, story: Sequence[Passage], offered: Collection[str], scorer: Scorer) -> list[Finding]:
-    """First what happens to the thing; then, of the people whom that involves, who was there and took it in."""
+    """First what happens to the thing; then which of the people involved were there and took it in."""
     passages = story if asked.attribute == ev.ABOUT else naming(asked.thing, story)
     rooms, believers = find_rooms(passages), asked.holders
     if asked.attribute == ev.CONTENTS:
@@ -62,7 +64,7 @@ def gather(asked: Asked, story: Sequence[Passage], offered: Collection[str], sco
 def _under_other_names(
     places: Places, found: Sequence[Finding], passages: Sequence[Passage], scorer: Scorer, carried: bool
 ) -> list[Finding]:
-    """If no move names the thing, look for one that names its kind ("the clothing"), or if `carried` its container."""
+    """If no move names the thing, one may name its kind ("the clothing") or, if `carried`, its container."""
     placings = [event for finding in found if finding.chance > 0.5 and (event := placed(finding))]
     if not placings or any(event.by and event.by != event.place for event in placings):
         return []
@@ -200,7 +202,7 @@ def until_asked(asked: Asked, found: Sequence[Finding], passages: Sequence[Passa
 
 
 def passed_over(asked: Asked, passages: Sequence[Passage], found: Sequence[Finding]) -> tuple[int, list[str]]:
-    """Of the passages that name the thing or a believer and gave no event: how many, and those that move the thing."""
+    """How many passages name the thing or a believer and gave no event; and those that move the thing."""
     used = {finding.passage.sentence for finding in found if finding.chance > 0.5 and finding.order[1] != -2}
     idle = [
         passage

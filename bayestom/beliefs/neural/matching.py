@@ -7,7 +7,7 @@ from dataclasses import replace
 from bayestom.beliefs.events import STATE
 from bayestom.beliefs.neural.asked import Asked
 from bayestom.beliefs.neural.findings import Scorer
-from bayestom.beliefs.neural.passage import terms
+from bayestom.beliefs.neural.text.passage import terms
 from bayestom.beliefs.queries.choices import means_ignorance
 from bayestom.beliefs.queries.questions import Reply
 from bayestom.beliefs.story.steps import NOTHING, UNKNOWN

@@ -11,13 +11,13 @@ from bayestom.beliefs import events as ev
 from bayestom.beliefs.mind.filtered_story import FilteredStory, Settings
 from bayestom.beliefs.mind.presets import Preset
 from bayestom.beliefs.neural.asked import FIRST, Asked, labelled_container, split_question, understand
-from bayestom.beliefs.neural.entailment import DEFAULT_MODEL, Entailment
-from bayestom.beliefs.neural.findings import Judge, Scorer, readings
+from bayestom.beliefs.neural.entailment import DEFAULT_MODEL, Entailment, Judge
+from bayestom.beliefs.neural.findings import Scorer, readings
 from bayestom.beliefs.neural.gathering import gather, moment_of, passed_over, until_asked
 from bayestom.beliefs.neural.matching import as_choices, names_the_same
-from bayestom.beliefs.neural.passage import Passage, terms
-from bayestom.beliefs.neural.references import naming, passages_of
 from bayestom.beliefs.neural.states import States, in_statements
+from bayestom.beliefs.neural.text.passage import Passage, terms
+from bayestom.beliefs.neural.text.references import naming, passages_of
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import among, check_choices
 from bayestom.beliefs.queries.doubt import TRUSTED_IF_UNREAD, doubted
@@ -144,7 +144,7 @@ class _Inquiry:
 
 
 def _first_and_later(events: Sequence[ev.Event], asked: Asked) -> tuple[str | None, set[str]]:
-    """Where the thing lay at first, if that is told, and where it was moved to. Contents first seem as labelled."""
+    """Where the thing lay at first, if that is told, and where it was moved to. For contents, the label."""
     if asked.attribute == ev.CONTENTS:
         labels = [event.says for event in events if isinstance(event, ev.Label) and len(asked.holders) > 1]
         return next(iter(labels), None), set()

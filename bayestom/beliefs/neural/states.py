@@ -1,7 +1,7 @@
 """Questions whose choices are whole statements or actions, such as "Ines believes that the clay is dry".
 
-The choices are the states of one topic. The entailment model judges each sentence by what it says,
-and never by where it stands: which state it reports, whether it is someone noticing or missing something,
+The choices are the states of one topic. The entailment model judges each sentence by what it says, and
+never by where it stands: which state it reports, whether it is someone noticing or missing something,
 and whether an action looks like carrying on or like putting something right.
 """
 
@@ -15,7 +15,7 @@ from scipy.special import expit, softmax
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.events import STATE
 from bayestom.beliefs.mind.filtered_story import FilteredStory, Settings
-from bayestom.beliefs.neural.findings import Judge
+from bayestom.beliefs.neural.entailment import Judge
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import means_ignorance
 from bayestom.beliefs.queries.questions import Question, Reply
@@ -39,7 +39,8 @@ _PERCEIVES = (verbs.SEE | verbs.HEAR | verbs.KNOW | {"read", "feel", "smell", "t
     "catch",
 }
 _BELIEF = re.compile(
-    r"(?i)^(?:(?:what|where|which|who|how) )?(?:does|do|did|will|would) (.+?) (?:believe|think|expect)\b(?: that)?(.*?)\??$"
+    r"(?i)^(?:(?:what|where|which|who|how) )?(?:does|do|did|will|would) "
+    r"(.+?) (?:believe|think|expect)\b(?: that)?(.*?)\??$"
 )
 _ACTION = re.compile(r"(?i)^what (?:will|would|does|should|might) (.+?) (?:most likely |probably )?do\b")
 _REPORTED = re.compile(r"(?i)^.*?\b(?:believes?|thinks?)\s+(?:that\s+)?")
@@ -130,7 +131,7 @@ class States:
         return int(best) if support[best] - support[second] > _REPORTS_ABOVE else None
 
     def read(self, story: str, agent: str, states: Sequence[str] | None = None) -> list[ev.Event]:
-        """The events that bear on what `agent` believes about `states`; by default, whether all is as expected."""
+        """The events behind what `agent` believes about `states`; by default, whether all is as expected."""
         told = list(sentences(clean(story, "the story")))
         if len(told) > MAX_SENTENCES or len(states or ()) > MAX_STATES:
             raise TooLargeError(

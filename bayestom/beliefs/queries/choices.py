@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bayestom.beliefs.queries.containment import AND
 from bayestom.beliefs.queries.questions import Reply
@@ -101,8 +102,8 @@ def among(reply: Reply, choices: Sequence[str]) -> Reply:
         explanation += (
             f"\nThe choices hold only {total:.2f} of the probability; the answer is {reply.answer!r}."
         )
-    if not total or (total < 0.5 and reply.answer != UNKNOWN and not meaning.get(reply.answer)):
-        return Reply.of({**named, UNKNOWN: 1 - total}, explanation, reply.events, reply.exact)
     rest = max(0.0, 1 - total) / len(choices)
     probs = {choice: (p + rest) / max(1.0, total) for choice, p in named.items()}
-    return Reply.of(probs, explanation, reply.events, reply.exact)
+    chosen = Reply.of(probs, explanation, reply.events, reply.exact)
+    unmatched = not total or (total < 0.5 and reply.answer != UNKNOWN and not meaning.get(reply.answer))
+    return replace(chosen, answer=UNKNOWN) if unmatched else chosen

@@ -37,7 +37,7 @@ def _terms(text: str) -> list[str]:
 
 
 def with_unread(reply: Reply, question: Question, unread: Sequence[str], *, advise_neural: bool) -> Reply:
-    """Flag what the offline reader left out. A sentence that may name something in the question casts doubt."""
+    """Flag what the offline reader left out, and doubt the reply if that may name something asked about."""
     if not unread:
         return reply
     names = [*question.holders, question.thing or "", reply.answer]

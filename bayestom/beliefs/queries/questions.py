@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from bayestom.beliefs.events import LOCATION, Event
 from bayestom.beliefs.mind.filtered_story import MAX_ORDER
@@ -11,27 +11,35 @@ from bayestom.beliefs.story.steps import Topic
 from bayestom.core.errors import BayestomError, check_choice
 from bayestom.inference.posterior import Posterior
 
-# For each kind: the fewest holders that it needs, and whether it needs a thing.
+
+class Needs(NamedTuple):
+    """What a kind of question asks, the fewest holders that it needs, and whether it needs a thing."""
+
+    asks: str
+    holders: int = 0
+    thing: bool = True
+
+
 KINDS = {
-    "reality": (0, True),
-    "memory": (0, True),
-    "previous": (0, True),
-    "mover": (0, True),
-    "moved": (0, True),
-    "label": (0, True),
-    "belief": (1, True),
-    "look": (1, True),
-    "knows": (1, True),
-    "false_belief": (1, True),
-    "saw": (1, True),
-    "lied": (1, True),
-    "honest": (1, True),
-    "want": (1, False),
-    "who_knows": (0, True),
-    "who_is_wrong": (0, True),
-    "who_believes": (0, True),
-    "who_needs_telling": (0, True),
-    "agree": (2, True),
+    "reality": Needs("the true value now."),
+    "memory": Needs("the first true value."),
+    "previous": Needs("the true value before the present one."),
+    "mover": Needs("who changed it last."),
+    "moved": Needs("whether it was ever changed."),
+    "label": Needs("what a container's label says."),
+    "belief": Needs("what the holders believe.", 1),
+    "look": Needs("where the last holder will look.", 1),
+    "knows": Needs("whether the holder's belief is right.", 1),
+    "false_belief": Needs("whether the holder believes something else than the truth.", 1),
+    "saw": Needs("whether the holder saw the last change.", 1),
+    "lied": Needs("whether the holder's last words on it were a lie.", 1),
+    "honest": Needs("whether the holder is honest about it.", 1),
+    "want": Needs("what the holder wants.", 1, thing=False),
+    "who_knows": Needs("who has the true value."),
+    "who_is_wrong": Needs("who believes another value."),
+    "who_believes": Needs("who believes `value`."),
+    "who_needs_telling": Needs("who lacks the true value, being wrong or ignorant."),
+    "agree": Needs("whether the holders believe the same.", 2),
 }
 
 
@@ -69,7 +77,7 @@ class Question:
         object.__setattr__(
             self, "holders", (self.holders,) if isinstance(self.holders, str) else tuple(self.holders)
         )
-        fewest, needs_thing = KINDS[self.kind]
+        _, fewest, needs_thing = KINDS[self.kind]
         if not fewest <= len(self.holders) <= MAX_ORDER:
             raise BayestomError(f"a {self.kind!r} question needs from {fewest} to {MAX_ORDER} people.")
         if needs_thing and not isinstance(self.thing, str):

@@ -1,6 +1,8 @@
 """Views over many beliefs at once: the false ones, and a topic's timeline."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from bayestom.beliefs.events import CONTENTS, LOCATION
@@ -54,12 +56,26 @@ def false_beliefs(story: FilteredStory, agents: Sequence[str], at_least: float) 
     found = []
     for topic in main_topics(story):
         truth = story.truth(topic)
-        for agent in agents if truth != UNKNOWN else ():
-            probs = story.distribution(topic, [agent])
+        for alike in _placed_alike(story, topic, agents) if truth != UNKNOWN else ():
+            probs = story.distribution(topic, alike[:1])
             chance = sum(p for value, p in probs.items() if value not in (truth, UNKNOWN))
             if chance >= at_least and chance > 0:
-                found.append(FalseBelief(story.belief(topic, [agent]), truth, chance))
+                belief = story.belief(topic, alike[:1])
+                found += [FalseBelief(replace(belief, holder=agent), truth, chance) for agent in alike]
     return sorted(found, key=lambda item: -item.probability)
+
+
+def _placed_alike(story: FilteredStory, topic: Topic, agents: Sequence[str]) -> Iterable[list[str]]:
+    """Groups who believe the same, as they had the same access to every sight. One member stands for each."""
+    steps = story.history.steps[topic]
+    if any(step.kind is not Kind.SHOW for step in steps):
+        return [[agent] for agent in agents]
+    views = [({**step.audience.room, **step.audience.stated}, step.audience.others) for step in steps]
+    groups = defaultdict[Hashable, list[str]](list)
+    for agent in agents:
+        own = story.partners.get(agent), story.history.feelings.get((agent, topic.thing))
+        groups[own, tuple([access.get(agent, others) for access, others in views])].append(agent)
+    return groups.values()
 
 
 def timeline(story: FilteredStory, topic: Topic, chains: Sequence[tuple[str, ...]]) -> Timeline:

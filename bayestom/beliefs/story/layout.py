@@ -149,12 +149,8 @@ class Layout:
                 self._go(agent, AWAY)
             case ev.Place() if not self.is_furniture(event):
                 self._place(event)
-            case ev.Change(thing, by=by):
-                self._scene = self._room_of(thing) or self._scene
-                if by:
-                    self._handle(by, thing)
-                for agent in event.seen_by:
-                    self._room_of_person(agent)
+            case ev.Change():
+                self._change(event)
             case ev.See(agent, thing, inside) if thing and thing not in self.people:
                 if inside or agent not in self._where:
                     self._handle(agent, thing)
@@ -169,6 +165,13 @@ class Layout:
                 self._room_of_person(event.speaker)
                 for agent in event.listeners:
                     self._where.setdefault(agent, AWAY)
+
+    def _change(self, event: ev.Change) -> None:
+        self._scene = self._room_of(event.thing) or self._scene
+        if event.by:
+            self._handle(event.by, event.thing)
+        for agent in event.seen_by:
+            self._room_of_person(agent)
 
     def _enter(self, time: int, event: ev.Enter) -> None:
         agent, left = event.agent, self._left.get(event.agent)

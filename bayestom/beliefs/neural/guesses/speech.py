@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.findings import Guess, Proposal
-from bayestom.beliefs.neural.passage import Passage, terms, text_of
+from bayestom.beliefs.neural.text import cues
+from bayestom.beliefs.neural.text.passage import Passage, terms, text_of
 
 _ANY_TALK = cues.SAYING | cues.TALKING
 _ON_SUBJECT = 0.5  # the least share of a subject's words that a passage about it has
@@ -35,7 +35,7 @@ def reporter(passage: Passage, at: int) -> int | None:
 
 def _new_deed_between(passage: Passage, verb: int, at: int) -> bool:
     """Does the narrator take over again, as in "Ann says goodbye and leaves"?"""
-    joints = [i for i in passage.where({",", "and", *cues.CONTRASTS - {"actually", "really"}}, verb + 2, at)]
+    joints = passage.where({",", "and", *cues.CONTRASTS - {"actually", "really"}}, verb + 2, at)
     return any(not passage[i].quoted and not _lists_listeners(passage, i) for i in joints)
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.findings import Finding, Guess, Option, Proposal, Scorer, Verdict
-from bayestom.beliefs.neural.passage import Passage
-from bayestom.beliefs.neural.places import is_planned
-from bayestom.beliefs.neural.speech import reporter
+from bayestom.beliefs.neural.guesses.speech import reporter
+from bayestom.beliefs.neural.text import cues
+from bayestom.beliefs.neural.text.clauses import is_planned
+from bayestom.beliefs.neural.text.passage import Passage
 
 _IF_ONLY_KNOWING = 0.5  # "did not know" is weaker evidence about seeing than "did not see"
 _AVERTED = frozenset(("eyes", "away", "back"))
@@ -169,7 +169,7 @@ class Perception:
             )
 
     def _looks(self, passage: Passage) -> Iterator[Proposal]:
-        """Looking around, looking into a place that the thing has been in, and seeing that a place is see-through."""
+        """Looking around, seeing the thing, and seeing into a place that it has been in."""
         places = dict.fromkeys(
             event.place
             for f in self._found
@@ -239,7 +239,7 @@ def looks_inside(passage: Passage, container: str, people: Collection[str]) -> I
 
 
 def see_through(passage: Passage, container: str, plainly: bool = False) -> Iterator[Proposal]:
-    """A container shows what is in it, from where the story says so. Glass may, unless it is wanted `plainly`."""
+    """A container shows what is in it. With `plainly`, being made of glass is not enough."""
     mentions = passage.mentions(container)
     hints = [
         passage[at].lower for at in passage.where(cues.SEE_THROUGH) if any(-4 < at - i < 8 for i in mentions)

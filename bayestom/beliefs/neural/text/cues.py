@@ -61,8 +61,8 @@ SEE_THROUGH = adjectives.SEE_THROUGH
 INTENDING = (verbs.INTEND - _words("like love think ask order")) | _words("whether if contemplate wonder")
 
 # Labels
-LABELS = verbs.LABEL | _words("""sticker sign packaging writing write print printed picture inscription wrapper
-    document paperwork manifest invoice menu caption logo title according advertised""")
+LABELS = verbs.LABEL | _words("""sticker sign packaging writing write print printed picture inscription
+    wrapper document paperwork manifest invoice menu caption logo title according advertised""")
 MESSAGES = _words("note message text email letter")
 LEGIBILITY = _words("""read speak understand language illiterate blind literate dark faded smudged illegible
     unreadable torn blurry covered foreign""")

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from bayestom.beliefs.neural import cues
+from bayestom.beliefs.neural.text import cues
 from bayestom.beliefs.queries.choices import term
 from bayestom.beliefs.reading.lexicon import grammar, key_of
 
@@ -100,7 +100,7 @@ def text_of(words: Iterable[Word]) -> str:
 
 @dataclass(frozen=True)
 class Passage:
-    """Words with their pronouns resolved. `number` is its place in the story, and `sentence` is as written."""
+    """Words with their pronouns resolved. `number` is its place in the story; `sentence` is as written."""
 
     number: int
     sentence: str

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.findings import AT_THE_START, Finding, Guess, Option, Proposal
-from bayestom.beliefs.neural.passage import Passage, Phrase, terms
-from bayestom.beliefs.neural.perception import looks_inside, see_through
-from bayestom.beliefs.neural.places import is_planned
-from bayestom.beliefs.neural.speech import as_reported, reported_text, reporter
+from bayestom.beliefs.neural.guesses.perception import looks_inside, see_through
+from bayestom.beliefs.neural.guesses.speech import as_reported, reported_text, reporter
+from bayestom.beliefs.neural.text import cues
+from bayestom.beliefs.neural.text.clauses import is_planned
+from bayestom.beliefs.neural.text.passage import Passage, Phrase, terms
 
 _RIVALS = 2
 _IF_NOT_OFFERED = 0.6
@@ -258,7 +258,7 @@ def settled(findings: Sequence[Finding], container: str) -> list[Finding]:
 
 
 def _with_seeming_as_label(findings: Sequence[Finding], container: str) -> list[Finding]:
-    """ "A box of tea ... In fact it holds nails": an account of the contents that a later one corrects is a label."""
+    """An account that a later one corrects is a label: "A box of tea. In fact it holds nails"."""
     accounts = [f for f in findings if f.order == _HELD and f.chance > 0.7]
     if len(accounts) < 2 or not accounts[-1].passage.where(
         cues.CONTRASTS | {"instead", "surprise", "discover"}

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural import cues
 from bayestom.beliefs.neural.findings import Guess, Proposal
-from bayestom.beliefs.neural.passage import Passage, Phrase, Word
-from bayestom.beliefs.neural.speech import reporter
+from bayestom.beliefs.neural.guesses.speech import reporter
+from bayestom.beliefs.neural.text import cues
+from bayestom.beliefs.neural.text.passage import Passage, Phrase, Word
 
 
 def find_rooms(passages: Sequence[Passage]) -> set[str]:

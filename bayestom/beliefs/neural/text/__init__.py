@@ -1,0 +1,1 @@
+"""A story as passages of words, with its people found and its pronouns resolved."""

@@ -1,0 +1,47 @@
+"""Never confidently wrong: choices that name no answer, and sentences that were not read."""
+
+import pytest
+
+from bayestom.beliefs import Reply, Tracker
+from bayestom.beliefs.queries.choices import among
+
+SALLY = "Sally puts the marble in the basket. Sally leaves. Anne moves it to the box."
+
+
+def read(story):
+    tracker = Tracker()
+    tracker.read(story)
+    return tracker
+
+
+def test_an_answer_that_matches_no_choice_is_not_moved_onto_another():
+    reply = read(SALLY).ask("Where will Anne look for the marble?", ["Basket", "Cabinet"])
+    assert reply.answer == "unknown" and max(reply.probabilities.values()) < 0.51 and "'box'" in reply.explanation
+
+
+def test_ignorance_is_shared_among_the_choices_as_a_guess():
+    reply = among(Reply.of({"unknown": 0.98, "box": 0.02}, ""), ["box", "bag"])
+    assert reply.probabilities == pytest.approx({"box": 0.51, "bag": 0.49})
+
+
+@pytest.mark.parametrize(
+    ("value", "choices"),
+    [
+        ("radishes", ["Radish", "Towel"]),
+        ("cherry", ["B. the cherries", "A. the pears"]),
+        ("scarf and candle", ["scarf", "hat"]),
+        ("yes", ["knows about it", "does not know about it"]),
+        ("no", ["False", "True"]),
+    ],
+)
+def test_a_choice_may_be_worded_otherwise(value, choices):
+    others = {"yes": 0.0, "no": 0.0} if value in ("yes", "no") else {}
+    assert among(Reply.of(others | {value: 1.0}, ""), choices).probabilities[choices[0]] == 1.0
+
+
+@pytest.mark.parametrize(("sentence", "doubted"), [("Sally zorps the marble.", True), ("Blah blah.", False)])
+def test_an_unread_sentence_lowers_the_confidence_if_it_names_something_asked(sentence, doubted):
+    reply = read(f"{SALLY} {sentence}").ask("Where will Sally look for the marble?")
+    assert (reply.answer, reply.unread) == ("basket", (sentence,))
+    assert (reply.probabilities["basket"] < 0.8) == ("neural reader" in reply.explanation) == doubted
+    assert sum(reply.probabilities.values()) == pytest.approx(1)
