@@ -69,7 +69,7 @@ class Search:
         return Findings._make(column[: self._cursor["written"]] for column in found)
 
     def back_up_around(self, point: Point) -> None:
-        """Raise the lower bound by one backup at each belief that can follow this one, and then at this one."""
+        """Raise the lower bound by a backup at each belief that can follow this one, and then at this one."""
         trial, self._point = self._trial, point
         found = Findings.empty(self.frame.observations + 3, self.frame.hidden)
         trial.visible[0], trial.probs[0] = point.visible, point.probs

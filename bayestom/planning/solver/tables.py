@@ -12,7 +12,7 @@ from bayestom.planning.problem import built_once
 from bayestom.planning.solver.sweeps import KNOWN, PENDING, UNKNOWN, ZEROS, Memo, Rule, Table, explore, sweep
 
 MAX_REACHED = 4_000_000  # visible states
-MAX_SWEEP = 40_000_000_000  # visible states x actions x probabilities in a situation
+MAX_SWEEP = 25_000_000_000  # visible states x actions x probabilities in a situation
 MAX_CELLS = 60_000_000  # distinct vectors x hidden states, in one table
 SMALL = 2_000_000  # up to so many visible x hidden states, all are computed at once
 _MEMO_CELLS = 2_500_000

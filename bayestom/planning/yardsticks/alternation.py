@@ -18,6 +18,7 @@ from bayestom.planning.yardsticks.reactions import Reactions, key_of
 
 _SLIPS = 0.3, 0.3, 0.1, 0.1, 0.03, 0.01, 0.003, 0.0, 0.0  # the share of steps, from one pass to the next
 _LEAST = 1e-5  # in the search, a rarer step is left to the prior-only policy
+_ROUNDING = 1e-16  # in the final value, only so rare a step is left out
 _RESTARTS = 30
 _WORK = 1_000_000_000  # restarts end after about so many operations
 _CALL_WORK = 1_000_000  # what a pass costs however few nodes it has
@@ -96,4 +97,4 @@ def alternate(frame: Frame, start: Point, prior: Table) -> Reactions:
     nodes["action"][changed] = actions[changed]
     keys = key_of(frame, nodes["visible"][changed], nodes["outcome"][changed])
     odds = np.eye(frame.actions, dtype=bool)[actions[changed[keys.argsort()]]]
-    return Reactions(np.sort(keys), odds, search.forward(slips=0.0, least=0.0))
+    return Reactions(np.sort(keys), odds, search.forward(slips=0.0, least=_ROUNDING))

@@ -2,6 +2,8 @@
 
 There are two ways to plan for that: as if the hidden state were drawn afresh from the prior at each step, or
 by the true returns of one's own later actions, weighed by the prior. Neither always wins, so both are tried.
+An agent that cannot learn may also be too wary of unlikely states, which it can never rule out. So the
+second way is tried again with the prior sharpened, which plays for the likely states. The best return wins.
 """
 
 import numpy as np
@@ -38,7 +40,11 @@ def _stationary_candidates(frame: Frame, start: Point) -> list[Covering]:
 
 def _finite_candidates(frame: Frame, start: Point) -> list[Covering]:
     forgetful = Returns(frame, Rule.FORGET, start.probs)
-    return [Returns(frame, Rule.FOLLOW, start.probs, forgetful), floor_of(frame, start.probs)]
+    candidates = [Returns(frame, Rule.FOLLOW, start.probs, forgetful), floor_of(frame, start.probs)]
+    sharpened = start.probs**2 / (start.probs @ start.probs)
+    if not np.allclose(sharpened, start.probs):
+        candidates.append(Returns(frame, Rule.PRIOR, sharpened))
+    return candidates
 
 
 def value_at(returns: Covering, point: Point) -> float:
