@@ -3,7 +3,7 @@
 Level 0 has no theory of mind. It keeps a fading tally of the other's moves, and replies softly to that.
 Level k takes the other to be of some lower level, works out what each of those would do in the other's seat,
 and keeps a posterior over them. It replies softly to its forecast. This is a simpler form of the k-ToM agents
-of Devaine, Hollard and Daunizeau (2014), with parameters that all levels share and know.
+of Devaine, Hollard and Daunizeau (2014).
 
 Whoever reasons about level j in a seat reasons about the same thing, since both see all moves. So the
 recursion needs only one copy of each level in each seat, and its cost grows with the square of the depth.
@@ -19,7 +19,7 @@ import numpyro
 import numpyro.distributions as dist
 from numpy.typing import ArrayLike
 
-from bayestom.core.errors import check_count
+from bayestom.core.errors import BayestomError, check_count, check_probability
 from bayestom.games.repeated import payoff_matrix
 from bayestom.inference.model import Model
 
@@ -36,11 +36,14 @@ def level_k(
     our_moves: Sequence[Hashable] | None = None,
     max_level: int = 3,
     level: int | None = None,
+    learning_rate: float = 0.3,
+    assumed_rationality: float = 3.0,
 ) -> Model:
     """A partner of some hidden `level`, which a subject keeps. It sees our `action`, and we see its `choice`.
 
-    The parameters are `rationality`, which sharpens each reply; `learning_rate`, the weight of the last move
-    in level 0's tally; and `shares`, the prior probability of each level.
+    The parameters are `rationality`, which sharpens its own reply, and `shares`, the prior probability of
+    each level. What it assumes of the minds that it imagines is fixed. Nested posteriors magnify any change
+    in that, so that the likelihood would be a needle that no sampler finds.
 
     Args:
         our_payoffs, their_payoffs: What each side is paid, both as `[our move][the partner's move]`.
@@ -48,16 +51,20 @@ def level_k(
         our_moves: Our moves, if they differ from those.
         max_level: The levels run from 0 to this.
         level: Makes the level known, so that there is no parameter `shares`.
+        learning_rate: The weight of the last move in level 0's tally.
+        assumed_rationality: The rationality of every mind that it imagines.
     """
     labels = {"ours": tuple(moves if our_moves is None else our_moves), "theirs": tuple(moves)}
     shape = len(labels["ours"]), len(labels["theirs"])
     payoffs = {"ours": payoff_matrix(our_payoffs, shape), "theirs": payoff_matrix(their_payoffs, shape).T}
     top = check_count("the level", max_level if level is None else level, least=0, most=MAX_LEVEL)
     levels = tuple(range(top + 1)) if level is None else (level,)
+    check_probability("learning_rate", learning_rate)
+    if not 0 <= assumed_rationality < np.inf:
+        raise BayestomError(f"assumed_rationality must be a number from 0 up, not {assumed_rationality!r}.")
 
     def parameters() -> None:
         numpyro.sample("rationality", dist.LogNormal(1.0, 0.75))
-        numpyro.sample("learning_rate", dist.Beta(2.0, 4.0))
         if len(levels) > 1:
             numpyro.sample("shares", dist.Dirichlet(jnp.ones(len(levels))))
 
@@ -66,16 +73,15 @@ def level_k(
             numpyro.sample("level", dist.Categorical(params.shares))
 
     def step(hidden: Any, inputs: Any, params: Any) -> None:
-        log_policies = _log_policies(hidden, payoffs, top, params.rationality)
-        own = log_policies["theirs"][levels[0] + hidden.level]
+        expected = _expected_payoffs(hidden, payoffs, top, assumed_rationality)
+        own = params.rationality * expected["theirs"][levels[0] + hidden.level]
         made = {"ours": inputs.action, "theirs": numpyro.sample("choice", dist.Categorical(logits=own))}
         for seat in SEATS:
             move, tally = jnp.asarray(made[seat], int), hidden[f"tally_of_{seat}"]
-            surprise = jax.nn.one_hot(move, len(tally)) - tally
-            numpyro.deterministic(f"tally_of_{seat}", tally + params.learning_rate * surprise)
-            numpyro.deterministic(
-                f"evidence_on_{seat}", hidden[f"evidence_on_{seat}"] + log_policies[seat][:, move]
-            )
+            error = jax.nn.one_hot(move, len(tally)) - tally
+            numpyro.deterministic(f"tally_of_{seat}", tally + learning_rate * error)
+            log_likelihood = jax.nn.log_softmax(assumed_rationality * expected[seat])[:, move]
+            numpyro.deterministic(f"evidence_on_{seat}", hidden[f"evidence_on_{seat}"] + log_likelihood)
 
     carry = {f"tally_of_{seat}": np.full(len(labels[seat]), 1 / len(labels[seat])) for seat in SEATS}
     carry |= {f"evidence_on_{seat}": np.zeros(top + 1) for seat in SEATS}
@@ -92,10 +98,10 @@ def level_k(
     )
 
 
-def _log_policies(
-    memory: Any, payoffs: dict[str, np.ndarray], top: int, rationality: Any
+def _expected_payoffs(
+    memory: Any, payoffs: dict[str, np.ndarray], top: int, rationality: float
 ) -> dict[str, jax.Array]:
-    """For each seat, log P(move) at each level up to `top`, as `[level, move]`.
+    """For each seat, what each level up to `top` expects each of its moves to pay, as `[level, move]`.
 
     `memory` holds each seat's tally of moves, and the log-likelihood of all its moves under each level.
     """
@@ -105,6 +111,6 @@ def _log_policies(
             forecast = memory[f"tally_of_{other}"]
             if level > 0:
                 posterior = jax.nn.softmax(memory[f"evidence_on_{other}"][:level])
-                forecast = posterior @ jnp.exp(jnp.stack(by_level[other][:level]))
-            by_level[seat].append(jax.nn.log_softmax(rationality * (payoffs[seat] @ forecast)))
-    return {seat: jnp.stack(policies) for seat, policies in by_level.items()}
+                forecast = posterior @ jax.nn.softmax(rationality * jnp.stack(by_level[other][:level]))
+            by_level[seat].append(payoffs[seat] @ forecast)
+    return {seat: jnp.stack(expected) for seat, expected in by_level.items()}

@@ -7,6 +7,7 @@ beliefs, desires and percepts in human mentalizing".
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 

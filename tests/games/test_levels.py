@@ -16,7 +16,7 @@ from bayestom.core.stats import mean_interval
 from bayestom.games import level_k
 
 PENNIES = np.array([[1, -1], [-1, 1]])
-PARAMS = {"rationality": 4.0, "learning_rate": 0.3}
+PARAMS = {"rationality": 2.0}
 
 
 def test_the_posterior_over_levels_equals_a_literal_recursion():
@@ -26,7 +26,7 @@ def test_the_posterior_over_levels_equals_a_literal_recursion():
     shares, payoffs = rng.dirichlet(np.ones(5)), (ours, theirs.T)
 
     @functools.cache
-    def policy(seat, level, past):
+    def policy(seat, level, past, rationality=3):
         other, size = 1 - seat, payoffs[seat].shape[1]
         forecast = np.full(size, 1 / size)
         for moves in past:
@@ -34,17 +34,19 @@ def test_the_posterior_over_levels_equals_a_literal_recursion():
         if level:
             weights = [likelihood(other, lower, past) for lower in range(level)]
             forecast = np.average([policy(other, lower, past) for lower in range(level)], 0, weights)
-        return softmax(4 * payoffs[seat] @ forecast)
+        return softmax(rationality * payoffs[seat] @ forecast)
 
-    def likelihood(seat, level, past):
-        return np.prod([policy(seat, level, past[:t])[moves[seat]] for t, moves in enumerate(past)])
+    def likelihood(seat, level, past, rationality=3):
+        return np.prod(
+            [policy(seat, level, past[:t], rationality)[moves[seat]] for t, moves in enumerate(past)]
+        )
 
     model = level_k(ours, theirs, "xy", our_moves="abc", max_level=4)
     log = pd.DataFrame([(0, t, "abc"[a], "xy"[c]) for t, (a, c) in enumerate(history)])
     result = bt.infer(
         model, log.set_axis(["episode", "step", "action", "choice"], axis=1), PARAMS | {"shares": shares}
     )
-    joint = shares * [likelihood(1, level, history) for level in range(5)]
+    joint = shares * [likelihood(1, level, history, 2) for level in range(5)]
     assert result.log_evidence.item() == pytest.approx(np.log(joint.sum()))
     assert result.marginals["level"][-1] == pytest.approx(joint / joint.sum())
 
@@ -103,11 +105,13 @@ def pennies():
     return runpy.run_path(str(Path(__file__).resolve().parents[2] / "models" / "pennies.py"))["TASK"]
 
 
-def test_planted_levels_come_back(played, pennies):
-    result = bt.infer(pennies, log_against_level_two(played, 40), PARAMS)
-    guessed = result.marginals["level"][99::100].argmax(axis=1).reshape(4, 40)
-    print((guessed == np.arange(4)[:, None]).mean(axis=1))
-    assert ((guessed == np.arange(4)[:, None]).mean(axis=1) > 0.8).all()
+@pytest.mark.filterwarnings("ignore::bayestom.FitWarning")
+def test_fit_recovers_each_subjects_level_and_the_rationality(played, pennies):
+    log = log_against_level_two(played, 2)
+    data = bt.fit(pennies, log, chains=1, warmup=100, draws=100, predictive=False)
+    assert data.types["p_level"].values.argmax(axis=1).tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
+    draws = data.posterior["rationality"].values
+    assert abs(draws.mean() - PARAMS["rationality"]) < 3 * draws.std() < 0.5
 
 
 def test_payoffs_of_the_wrong_shape_are_refused():

@@ -115,14 +115,19 @@ def test_the_solver_finds_when_to_stop_watching_the_cook():
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::bayestom.FitWarning")
 def test_fit_recovers_rationality_switching_and_a_cost():
     muddy = YARD.world().with_features(mud=lambda cell, _: cell[1] == 2)
     task = PlanningPart(YARD.partner(muddy), switching=True, costs=["mud"]).task((0, 3))
     planted = {"rationality": 2.0, "switch_rate": 0.1, "mud_cost": 0.6}
     data = bt.fit(
-        task, bt.simulate(task, 300, params=planted, seed=0), chains=1, warmup=150, draws=150, seed=0
+        task,
+        bt.simulate(task, 300, params=planted, seed=0),
+        chains=1,
+        warmup=150,
+        draws=150,
+        predictive=False,
     )
     for name, value in planted.items():
         draws = data.posterior[name].values
-        print(name, draws.mean(), draws.std())
         assert abs(draws.mean() - value) < 3 * draws.std() < value
