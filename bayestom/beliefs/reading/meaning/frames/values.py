@@ -2,6 +2,7 @@
 
 import re
 
+from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.moves import change
