@@ -66,7 +66,26 @@ def test_the_links_lead_somewhere(page):
 def test_the_reference_lists_every_public_name():
     sections = re.split(r"^## `(.*)`$", (ROOT / "docs" / "api.md").read_text(), flags=re.MULTILINE)
     listed = dict(zip(sections[1::2], sections[2::2], strict=True))
-    packages = [found.name for found in pkgutil.walk_packages(bayestom.__path__, "bayestom.") if found.ispkg]
-    for package in map(importlib.import_module, ["bayestom", *packages]):
-        for name in getattr(package, "__all__", ()):
-            assert re.search(rf"`{name}\b", listed[package.__name__]), f"{package.__name__}.{name}"
+    packages = {f"bayestom.{found.name}" for found in pkgutil.iter_modules(bayestom.__path__) if found.ispkg}
+    assert packages <= listed.keys()
+    for package in map(importlib.import_module, listed):
+        for name in package.__all__:
+            is_listed = f"{package.__name__}.{name}" in listed or re.search(
+                rf"`{name}\b", listed[package.__name__]
+            )
+            assert is_listed, f"{package.__name__}.{name}"
+
+
+def test_the_page_on_the_papers_names_code_that_exists():
+    packages = "|".join(found.name for found in pkgutil.iter_modules(bayestom.__path__))
+    names = re.findall(
+        rf"`((?:{packages})\.[\w.]+)`", (ROOT / "docs" / "papers.md").read_text(encoding="utf-8")
+    )
+    assert len(names) > 50
+    for name in names:
+        owner, _, member = f"bayestom.{name}".rpartition(".")
+        found = pkgutil.resolve_name(owner)
+        assert (
+            member in getattr(found, "__annotations__", ())
+            or pkgutil.resolve_name(f"bayestom.{name}") is not None
+        )

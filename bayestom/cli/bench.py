@@ -28,7 +28,8 @@ def _planner_model(
         fit, model = Path(model), None
     if fit is None:
         return model, settings
-    from bayestom.rightofway.partners.loading import BUILT_IN, load_model
+    from bayestom.rightofway.partners.loading import load_model
+    from bayestom.rightofway.partners.modules import BUILT_IN
     from bayestom.study.fitting import load_fit
 
     if model is None:

@@ -1,3 +1,6 @@
+from . import progress as progress
+from . import stats as stats
+from .files import read_text as read_text
 from .files import to_json as to_json
 from .files import write_json as write_json
 from .files import write_text as write_text

@@ -7,6 +7,7 @@ from .pomcp.bridge import POMCP as POMCP
 from .pomcp.fast import FastPOMCP as FastPOMCP
 from .problem import Plan as Plan
 from .problem import Problem as Problem
+from .process import ENDED as ENDED
 from .process import BeliefPoint as BeliefPoint
 from .process import Process as Process
 from .sequences.annealing import search_sequence as search_sequence

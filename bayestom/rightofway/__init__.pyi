@@ -5,6 +5,7 @@ from .fitting import fit_draws as fit_draws
 from .fitting import load_fit as load_fit
 from .lane_task import Lane as Lane
 from .partners.loading import load_model as load_model
+from .results import PAPER as PAPER
 from .rules.names import Action as Action
 from .rules.names import Band as Band
 from .rules.names import Family as Family

@@ -17,7 +17,8 @@ from bayestom.inference.trellis import Trellis, forward
 from bayestom.rightofway.evidence import log_trellis, static_priors
 from bayestom.rightofway.filtering import Part, check_possible
 from bayestom.rightofway.logs import LaneLog, read_log
-from bayestom.rightofway.partners.loading import PartnerLike, load_model
+from bayestom.rightofway.partners.loading import load_model
+from bayestom.rightofway.partners.modules import PartnerLike
 from bayestom.rightofway.suites.files import SuiteLike, load_suite
 from bayestom.task.logs.reading import LogLike
 

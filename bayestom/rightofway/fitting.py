@@ -12,7 +12,7 @@ from bayestom.inference.fitting.nuts import Sampling
 from bayestom.inference.fitting.sampling import Draws, each_draw, pointwise, sample_posterior, sample_prior
 from bayestom.rightofway.lane_task import Lane
 from bayestom.rightofway.logs import ABSENT, read_log
-from bayestom.rightofway.partners.loading import BUILT_IN, PartnerLike, partner_module
+from bayestom.rightofway.partners.modules import BUILT_IN, PartnerLike, partner_module
 from bayestom.rightofway.rules.names import ACTIONS
 from bayestom.rightofway.suites.files import SuiteLike, load_suite
 from bayestom.study.fitting.setup import Setup, episode_ids, set_up, subject_ids

@@ -18,7 +18,8 @@ from bayestom.rightofway.filtering import filter_parts, join_parts
 from bayestom.rightofway.fit_evidence import LaneEvidence
 from bayestom.rightofway.logs import LaneLog, read_log
 from bayestom.rightofway.narration import LaneNarrator
-from bayestom.rightofway.partners.loading import BUILT_IN, PartnerLike, load_model
+from bayestom.rightofway.partners.loading import load_model
+from bayestom.rightofway.partners.modules import BUILT_IN, PartnerLike
 from bayestom.rightofway.rules.lane import Rules
 from bayestom.rightofway.rules.names import ACTIONS
 from bayestom.rightofway.simulator import Simulator, suite_tables

@@ -14,7 +14,8 @@ from bayestom.rightofway.acquaintance import filter_meetings
 from bayestom.rightofway.filtering import join_parts
 from bayestom.rightofway.lane_task import Lane
 from bayestom.rightofway.logs import read_log
-from bayestom.rightofway.partners.loading import PartnerLike, load_model
+from bayestom.rightofway.partners.loading import load_model
+from bayestom.rightofway.partners.modules import PartnerLike
 from bayestom.rightofway.results import LaneBenchmark, LaneExplanation, on_the_lane
 from bayestom.rightofway.simulator import Simulator
 from bayestom.rightofway.suites.files import SuiteLike, load_suite

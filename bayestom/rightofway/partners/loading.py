@@ -2,47 +2,19 @@
 
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from importlib import import_module
-from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bayestom.core.errors import BayestomError, ModelError
-from bayestom.core.files import PathLike
-from bayestom.core.usercode import content_digest, run_file
+import jax.numpy as jnp
+
+from bayestom.core.errors import ModelError
+from bayestom.inference.model import Model
+from bayestom.rightofway.partners.modules import PartnerLike, partner_module, styles_of
 from bayestom.rightofway.rules.lane import SITUATION
-from bayestom.rightofway.rules.names import FAMILIES, STYLES, Action
+from bayestom.rightofway.rules.names import FAMILIES, Action
+from bayestom.rightofway.suites.files import SuiteLike, load_suite
 
-if TYPE_CHECKING:
-    from bayestom.inference.model import Model
-    from bayestom.rightofway.suites.suite import Suite
-
-BUILT_IN = ("published", "dynamic", "held_out")
 SCENARIO_VARIABLES = ("style", "family", "evidence_step")
-
-PartnerLike = PathLike | ModuleType
-
-
-def partner_module(partner: PartnerLike) -> ModuleType:
-    """A built-in partner by name, or a model file, which is run again only if it has changed."""
-    if isinstance(partner, ModuleType):
-        return partner
-    if partner in BUILT_IN:
-        return import_module(f"bayestom.rightofway.partners.{partner}")
-    if not Path(partner).is_file():
-        raise BayestomError(
-            f"there is no model file {partner}. The built-in partners are {', '.join(BUILT_IN)}."
-        )
-    return _run_once(str(partner), str(Path(partner).resolve()), content_digest(partner))
-
-
-@lru_cache(maxsize=16)
-def _run_once(path: str, _place: str, _digest: str | None) -> ModuleType:
-    return run_file(path)
-
-
-def styles_of(partner: PartnerLike) -> tuple[str, ...]:
-    return tuple(getattr(partner_module(partner), "STYLES", STYLES))
 
 
 class _Hidden:
@@ -52,8 +24,6 @@ class _Hidden:
         self._hidden, self._values = hidden, values
 
     def __getattr__(self, name: str) -> Any:
-        import jax.numpy as jnp
-
         index = getattr(self._hidden, name)
         return jnp.array(self._values[name])[index] if name in self._values else index
 
@@ -63,9 +33,7 @@ class _Hidden:
 @lru_cache(maxsize=16)
 def _model(
     module: ModuleType, styles: tuple[str, ...], families: tuple[str, ...], steps: tuple[int, ...]
-) -> "Model":
-    from bayestom.inference.model import Model
-
+) -> Model:
     source, own = getattr(module, "__file__", module.__name__), getattr(module, "HIDDEN", {})
     if not callable(getattr(module, "step", None)):
         raise ModelError(f"{source} must define step(hidden, situation, params).")
@@ -98,10 +66,8 @@ def _model(
     return model
 
 
-def load_model(model: PartnerLike | None = None, suite: "Suite | PathLike" = "dynamic") -> "Model":
+def load_model(model: PartnerLike | None = None, suite: SuiteLike = "dynamic") -> Model:
     """A model file, by default the suite's partner, over the suite's styles, families and evidence steps."""
-    from bayestom.rightofway.suites.files import load_suite
-
     suite = load_suite(suite)
     module = partner_module(suite.partner if model is None else model)
     if styles_of(module) != suite.styles:

@@ -10,7 +10,7 @@ from typing import Any
 
 from bayestom.core.errors import BayestomError, TooLargeError, check_choice, check_count, check_probability
 from bayestom.core.files import PathLike, check_format, read_text
-from bayestom.rightofway.partners.loading import BUILT_IN, styles_of
+from bayestom.rightofway.partners.modules import BUILT_IN, styles_of
 from bayestom.rightofway.rules.lane import COLLISION_RULES, Rules
 from bayestom.rightofway.rules.names import ACTIONS, FAMILIES, STYLES, TAGS, normalise
 from bayestom.rightofway.suites.suite import Scenario, Suite
