@@ -12,7 +12,7 @@ from common import Experiment, data_path
 
 import bayestom as bt
 from bayestom.core.stats import mean_interval
-from bayestom.planning import POMCP, BeliefPoint, FastPOMCP, read_pomdp, solve
+from bayestom.planning import POMCP, BeliefPoint, FastPOMCP, Solution, read_pomdp, solve
 from bayestom.planning.process import ENDED
 from bayestom.report.tables import Table
 
@@ -28,15 +28,17 @@ PLANNERS = {
 STEPS = 60  # past these, 5% of the discounted weight is left, and the solver's value stands for it
 
 
-def draw_step(process, belief, hidden, action, rng):
+def draw_step(belief: BeliefPoint, hidden: int, action: int, rng: np.random.Generator) -> tuple[int, int]:
     """The observation and the next hidden state."""
-    outcomes = process.outcomes(belief.visible, action)
+    outcomes = belief.process.outcomes(belief.visible, action)
     chances = outcomes.probability * (outcomes.hidden == hidden)
     drawn = rng.choice(len(chances), p=chances / chances.sum())
     return outcomes.observation[drawn], outcomes.next_hidden[drawn]
 
 
-def play(planner, solution, start, seed, steps):
+def play(
+    planner: FastPOMCP | POMCP, solution: Solution, start: BeliefPoint, seed: int, steps: int
+) -> tuple[float, list[float]]:
     """One episode's estimate of the planner's value, and the CPU seconds of each decision."""
     process, belief, rng = start.process, start, np.random.default_rng(seed)
     hidden, estimate, seconds = rng.choice(len(start.probs), p=start.probs), solution.lower, []
@@ -45,7 +47,7 @@ def play(planner, solution, start, seed, steps):
         action = planner.plan(belief, seed=rng.integers(2**32)).action
         seconds.append(time.process_time() - began)
         estimate += weight * (solution.plan(belief).values[action] - solution.tighten(belief, effort=0)[0])
-        observation, hidden = draw_step(process, belief, hidden, action, rng)
+        observation, hidden = draw_step(belief, hidden, action, rng)
         belief = belief.even_if_ended(action, observation)
     return estimate, seconds
 
@@ -73,7 +75,7 @@ for task, process in processes.items():
         }
 
 
-def cell(found):
+def cell(found: dict) -> str:
     return "{mean:.3f} [{low:.3f}, {high:.3f}]".format(**found["value"]) + f", {found['milliseconds']:.0f} ms"
 
 

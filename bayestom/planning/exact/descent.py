@@ -52,9 +52,9 @@ def _revise(graph: Graph, node: int, actions: int) -> int:
 
 @jit(nogil=True, _nrt=False)
 def descend(
-    mechanics: Mechanics, bounds: Bounds, graph: Graph, stack: np.ndarray, values: np.ndarray, pause_at: int
+    mechanics: Mechanics, bounds: Bounds, graph: Graph, values: np.ndarray, pause_at: int
 ) -> Progress:
-    """Fill in the exact value of each action at the node `stack[0]`.
+    """Fill in the exact value of each action at the node `graph.stack[0]`.
 
     It pauses once the graph's count of work reaches `pause_at`; a later call goes on from what it has learnt.
     """
@@ -62,7 +62,7 @@ def descend(
     while action < len(values):
         if graph.successors.work[0] >= pause_at:
             return Progress.PAUSED
-        node = stack[depth]
+        node = graph.stack[depth]
         if graph.nodes.first_branch[node] == UNOPENED and not open_node(mechanics, bounds, graph, node):
             return Progress.FULL
         if depth:
@@ -74,5 +74,5 @@ def descend(
             depth = max(depth - 1, 0)
         else:
             depth += 1
-            stack[depth] = pending
+            graph.stack[depth] = pending
     return Progress.SOLVED

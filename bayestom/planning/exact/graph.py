@@ -68,13 +68,14 @@ class Branches(NamedTuple):
 
 
 class Graph(NamedTuple):
-    """`spare_probs` has room for one belief."""
+    """`spare_probs` has room for one belief, and `stack` for the nodes from a root down to the present one."""
 
     beliefs: Beliefs
     nodes: Nodes
     branches: Branches
     successors: Successors
     spare_probs: np.ndarray
+    stack: np.ndarray
 
 
 def _empty_index(size: int) -> Index:
@@ -111,6 +112,7 @@ def empty_graph(size: int, successors: Successors) -> Graph:
         ),
         successors,
         np.empty(hidden),
+        np.empty(size, np.int64),
     )
 
 
@@ -184,7 +186,7 @@ def find_node(
 @jit(nogil=True, _nrt=False)
 def open_node(mechanics: Mechanics, bounds: Bounds, graph: Graph, node: int) -> bool:
     """Give a node its branches and their edges. False if the graph is full."""
-    beliefs, nodes, branches, successors, next_probs = graph
+    beliefs, nodes, branches, successors, next_probs, _ = graph
     place, ledger = np.int64(nodes.place[node]), np.int64(nodes.ledger[node])
     steps_left = max(nodes.steps_left[node] - 1, UNLIMITED)
     cells = slice(beliefs.ends[nodes.belief[node] - 1], beliefs.ends[nodes.belief[node]])

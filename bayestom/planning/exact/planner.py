@@ -80,15 +80,12 @@ class _Search:
         if self.steps > max_nodes:
             return Progress.FULL
         support = np.flatnonzero(probs).astype(np.int32)
-        stack = np.empty(len(graph.nodes.value), np.int64)
-        stack[0] = find_node(self.bounds, graph, visible, support, probs[support] / probs.sum())
-        progress, work = Progress.FULL if stack[0] == NONE else Progress.PAUSED, graph.successors.work
+        graph.stack[0] = find_node(self.bounds, graph, visible, support, probs[support] / probs.sum())
+        progress, work = Progress.FULL if graph.stack[0] == NONE else Progress.PAUSED, graph.successors.work
         work[0] = 0
         while progress == Progress.PAUSED and work[0] < _WORK_PER_NODE * max_nodes:
             check_stop()
-            progress = descend(
-                self.mechanics, self.bounds, graph, stack, values, work[0] + _WORK_BETWEEN_PAUSES
-            )
+            progress = descend(self.mechanics, self.bounds, graph, values, work[0] + _WORK_BETWEEN_PAUSES)
         return progress
 
 

@@ -53,16 +53,15 @@ class Guide(NamedTuple):
 
 
 def _solve(belief: AnyBelief, effort: float) -> Leaves | None:
-    first = (
-        Belief.start(belief.problem, belief.prior)
-        if isinstance(belief, Belief)
-        else BeliefPoint.start(belief.process)
-    )
+    first: AnyBelief
+    if isinstance(belief, Belief):
+        first = Belief.start(belief.problem, belief.prior)
+    else:
+        first = BeliefPoint.start(belief.process)
     try:
         frame = frame_of(first)
-        return (
-            leaves(first, effort) if frame.visible * frame.actions * frame.step_cost <= _MAX_SWEEP else None
-        )
+        is_affordable = frame.visible * frame.actions * frame.step_cost <= _MAX_SWEEP
+        return leaves(first, effort) if is_affordable else None
     except TooLargeError:
         return None
 
@@ -79,7 +78,7 @@ def _leaves_for(belief: AnyBelief, effort: float) -> Leaves | None:
 
 
 def guide_from(belief: AnyBelief, effort: float, most_nodes: int) -> Guide | None:
-    """A guide with its root appraised; `None` if the task is too large, or the prior ruled this belief out."""
+    """A guide with its root appraised; `None` if the task is too large, or the prior ruled the root out."""
     found = _leaves_for(belief, effort)
     if found is None or (root := found.frame.locate(belief)) is None:
         return None
