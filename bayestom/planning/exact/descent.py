@@ -9,9 +9,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from bayestom.core.compiled import jit
 from bayestom.planning.exact.bounds import Bounds
 from bayestom.planning.exact.graph import NONE, UNOPENED, Graph, open_node
+from bayestom.planning.frames.steps import helper, kernel
 from bayestom.planning.mechanics.arrays import Mechanics
 
 _ROUNDING = 1e-14  # of a value's size
@@ -21,7 +21,7 @@ class Progress(IntEnum):
     SOLVED, PAUSED, FULL = 0, 1, 2
 
 
-@jit(nogil=True, _nrt=False)
+@helper
 def _back_up(graph: Graph, branch: int) -> tuple[float, int]:
     """An upper bound on a branch's value, and a child that is not solved; `NONE` if the value is exact."""
     branches, nodes = graph.branches, graph.nodes
@@ -34,7 +34,7 @@ def _back_up(graph: Graph, branch: int) -> tuple[float, int]:
     return value, unsolved
 
 
-@jit(nogil=True, _nrt=False)
+@helper
 def _revise(graph: Graph, node: int, actions: int) -> int:
     """Lower a node's value to its best branch's. Return the child to visit next, or `NONE` to go back up."""
     nodes, first_edge = graph.nodes, graph.branches.first_edge
@@ -50,7 +50,7 @@ def _revise(graph: Graph, node: int, actions: int) -> int:
     return NONE if fell else pending
 
 
-@jit(nogil=True, _nrt=False)
+@kernel
 def descend(
     mechanics: Mechanics, bounds: Bounds, graph: Graph, values: np.ndarray, pause_at: int
 ) -> Progress:

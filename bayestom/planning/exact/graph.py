@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.core.compiled import jit
 from bayestom.planning.exact.bounds import Bounds
 from bayestom.planning.exact.successors import Successors, condition, predict
+from bayestom.planning.frames.steps import helper, kernel
 from bayestom.planning.mechanics.arrays import Mechanics, visible_after
 from bayestom.planning.process import ENDED
 
@@ -68,7 +68,7 @@ class Branches(NamedTuple):
 
 
 class Graph(NamedTuple):
-    """`spare_probs` has room for one belief, and `stack` for the nodes from a root down to the present one."""
+    """`spare_probs` has room for one belief, and `stack` for the nodes from a root downwards."""
 
     beliefs: Beliefs
     nodes: Nodes
@@ -116,13 +116,13 @@ def empty_graph(size: int, successors: Successors) -> Graph:
     )
 
 
-@jit(inline="always")
+@helper
 def _mix(key: int, number: int) -> int:
     mixed = (key + number) * _MULTIPLIER
     return (mixed ^ (mixed >> 29)) * _MULTIPLIER
 
 
-@jit(nogil=True, _nrt=False)
+@helper
 def _number(index: Index, key: int) -> tuple[int, bool]:
     """The key's number, and whether it is new."""
     slot = (key >> 32) & (len(index.heads) - 1)
@@ -138,7 +138,7 @@ def _number(index: Index, key: int) -> tuple[int, bool]:
     return number, True
 
 
-@jit(nogil=True, _nrt=False)
+@helper
 def _find_belief(beliefs: Beliefs, support: np.ndarray, probs: np.ndarray) -> int:
     """The key is a sum, so that the order of the support does not matter."""
     key = 0
@@ -155,7 +155,7 @@ def _find_belief(beliefs: Beliefs, support: np.ndarray, probs: np.ndarray) -> in
     return belief
 
 
-@jit(nogil=True, _nrt=False)
+@kernel
 def find_node(
     bounds: Bounds,
     graph: Graph,
@@ -183,7 +183,7 @@ def find_node(
     return node
 
 
-@jit(nogil=True, _nrt=False)
+@helper
 def open_node(mechanics: Mechanics, bounds: Bounds, graph: Graph, node: int) -> bool:
     """Give a node its branches and their edges. False if the graph is full."""
     beliefs, nodes, branches, successors, next_probs, _ = graph

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.core.compiled import jit
 from bayestom.core.errors import TooLargeError
+from bayestom.planning.frames.steps import helper
 from bayestom.planning.mechanics.arrays import CUES, Mechanics, at, event_of, row_of
 
 MAX_CELLS = 100_000_000  # observations x hidden states
@@ -35,7 +35,7 @@ def no_successors(mechanics: Mechanics) -> Successors:
     )
 
 
-@jit(nogil=True, _nrt=False)
+@helper
 def predict(
     mechanics: Mechanics,
     place: int,
@@ -71,7 +71,7 @@ def predict(
     return reward
 
 
-@jit(nogil=True, _nrt=False)
+@helper
 def condition(successors: Successors, observation: int, probs: np.ndarray) -> float:
     """An observation's probability. The belief after it goes into `probs`, in its support's order."""
     size, chance = successors.sizes[observation], 0.0

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from bayestom.core.compiled import jit
+from bayestom.planning.frames.steps import helper
 from bayestom.planning.mechanics.rows import Rows, rows_of
 from bayestom.planning.problem import Problem, built_once
 from bayestom.planning.process import ENDED, Process
@@ -113,19 +113,19 @@ def mechanics_of(description: Process | Problem) -> Mechanics:
 at = np.uint64
 
 
-@jit(inline="always", _nrt=False)
+@helper
 def row_of(mechanics: Mechanics, place: int, ledger: int, hidden: int, action: int) -> int:
     place_class = at(mechanics.place_class[at(place)])
     situation = mechanics.place_situation[place_class, at(action)] + mechanics.ledger_situation[at(ledger)]
     return situation * mechanics.sources + mechanics.source[at(hidden)]
 
 
-@jit(inline="always", _nrt=False)
+@helper
 def event_of(mechanics: Mechanics, place: int, action: int, outcome: int) -> int:
     return mechanics.event[at(place), at(action), at(outcome)] + mechanics.first_event[at(action)]
 
 
-@jit(inline="always", _nrt=False)
+@helper
 def visible_after(
     mechanics: Mechanics, place: int, ledger: int, action: int, observation: int
 ) -> tuple[int, int]:

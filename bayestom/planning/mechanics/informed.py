@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.core.compiled import jit
 from bayestom.core.errors import TooLargeError
+from bayestom.planning.frames.steps import helper, kernel
 from bayestom.planning.mechanics.arrays import CUES, Mechanics, event_of, mechanics_of, row_of, visible_after
 from bayestom.planning.mechanics.beliefs import is_endless, steps_that_matter
 from bayestom.planning.problem import Problem, built_once
@@ -27,7 +27,7 @@ def sweep_work(mechanics: Mechanics) -> float:
     return choices * len(mechanics.rows.outcome) / (len(mechanics.rows.starts) - 1)
 
 
-@jit(inline="always", _nrt=False)
+@helper
 def _action_value(mechanics: Mechanics, value: np.ndarray, state: tuple[int, int, int], action: int) -> float:
     (ledger, place, hidden), rows, total = state, mechanics.rows, 0.0
     row, role = row_of(mechanics, place, ledger, hidden, action), mechanics.role[hidden]
@@ -41,7 +41,7 @@ def _action_value(mechanics: Mechanics, value: np.ndarray, state: tuple[int, int
     return total
 
 
-@jit(nogil=True, _nrt=False)
+@kernel
 def _sweep(mechanics: Mechanics, informed: Informed, sweeps: int) -> None:
     """From the last visible state to the first, so that one sweep is enough for a finite horizon."""
     ledgers, places, states = informed.value.shape

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from bayestom.core.compiled import jit
+from bayestom.planning.frames.steps import kernel
 
 # A draw picks one of a row's slots evenly. With the probability `stay` it gives the slot's first outcome and
 # target, and otherwise the second. All lie side by side, so that a draw costs one read from memory.
@@ -22,7 +22,7 @@ class Rows(NamedTuple):
     slots: np.ndarray
 
 
-@jit(nogil=True, _nrt=False)
+@kernel
 def _pair_off(
     starts: np.ndarray, stay: np.ndarray, alias: np.ndarray, small: np.ndarray, large: np.ndarray
 ) -> None:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from bayestom.core.compiled import jit
+from bayestom.planning.frames.steps import helper, inlined
 from bayestom.planning.mechanics.arrays import CUES, Mechanics, at, event_of, row_of
 from bayestom.planning.process import ENDED
 
 
-@jit(inline="always")
+@helper
 def uniform(random: np.uint64) -> tuple[np.uint64, float]:
     """SplitMix64: the generator's next state, and a number from 0 up to 1 with 53 random bits."""
     random += np.uint64(0x9E3779B97F4A7C15)
@@ -16,7 +16,7 @@ def uniform(random: np.uint64) -> tuple[np.uint64, float]:
     return random, float(np.int64(bits >> np.uint64(11))) * 2.0**-53
 
 
-@jit(inline="always", _nrt=False)
+@inlined
 def step(
     mechanics: Mechanics, place: int, ledger: int, hidden: int, action: int, random: np.uint64
 ) -> tuple[int, int, int, int, float, np.uint64]:
@@ -26,23 +26,19 @@ def step(
     """
     rows, outcomes = mechanics.rows, mechanics.event.shape[2]
     row = row_of(mechanics, place, ledger, hidden, action)
-    entry = rows.starts[at(row)]
+    entry, side = rows.starts[at(row)], 0
     entries = rows.starts[at(row + 1)] - entry
     random, draw = uniform(random)
-    lapsed = draw < mechanics.lapse
-    if lapsed:
-        random, draw = uniform(random)
-    else:
-        draw = (draw - mechanics.lapse) * (1 / (1 - mechanics.lapse))
-    whole = side = 0
     if entries > 1:
-        whole = min(int(draw * entries), entries - 1)
-        side = int(draw * entries - whole >= rows.slots[at(entry + whole)].stay)
-    slot = rows.slots[at(entry + whole)]
+        whole = int(draw * entries)
+        entry += whole
+        side = int(draw * entries - whole >= rows.slots[at(entry)].stay)
+    slot = rows.slots[at(entry)]
     outcome, target = slot.outcome[at(side)], slot.target[at(side)]
-    if lapsed:
+    if mechanics.lapse:
         random, draw = uniform(random)
-        outcome = int(draw * outcomes)
+        if draw < mechanics.lapse:
+            outcome = min(int(draw / mechanics.lapse * outcomes), outcomes - 1)
     reading = outcome
     if mechanics.misread:
         random, draw = uniform(random)

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayestom.core.compiled import jit
 from bayestom.core.machine import check_stop
+from bayestom.planning.frames.steps import helper, inlined
 from bayestom.planning.mechanics.arrays import Mechanics, at
 from bayestom.planning.mechanics.beliefs import AnyBelief
 from bayestom.planning.mechanics.sampling import step
@@ -28,7 +29,7 @@ class _Path(NamedTuple):
     reward: np.ndarray
 
 
-@jit(inline="always", _nrt=False)
+@inlined
 def _open_with_doubts(tree: Tree, hints: Hints, leaf: int, place: int) -> None:
     node = open_leaf(tree, leaf)
     for action in range(tree.value.shape[1]):
@@ -36,7 +37,7 @@ def _open_with_doubts(tree: Tree, hints: Hints, leaf: int, place: int) -> None:
             tree.visits[at(node), at(action)], tree.value[at(node), at(action)] = 1, hints.doubted_value
 
 
-@jit(nogil=True, error_model="numpy", _nrt=False)
+@helper
 def _open_with_advantages(tree: Tree, guide: Guide, path: _Path, depth: int) -> None:
     """Appraise the path's last leaf, and open it with its advantages as its values."""
     leaf, node = path.leaf[depth], tree.counts[1]
@@ -51,7 +52,7 @@ def _open_with_advantages(tree: Tree, guide: Guide, path: _Path, depth: int) -> 
         tree.value[node, action] = guide.advantage[node, action]
 
 
-@jit(inline="always", _nrt=False)
+@helper
 def _revised_gain(tree: Tree, leaf: int) -> float:
     """The sample that brings a parent's mean up to date with its child's best action.
 
@@ -66,7 +67,7 @@ def _revised_gain(tree: Tree, leaf: int) -> float:
     return best + revision
 
 
-@jit(nogil=True, error_model="numpy", fastmath={"contract", "arcp", "afn", "nnan"}, _nrt=False)
+@jit(nogil=True, error_model="numpy", fastmath={"contract", "arcp", "afn"}, _nrt=False)
 def _simulate(
     mechanics: Mechanics,
     guide: Guide | None,
@@ -118,10 +119,8 @@ class FastPOMCP(TreeSearch):
 
     def plan(self, belief: AnyBelief, *, seed: int = 0) -> Plan:
         root = self._root(belief, seed)
-        tree, exploration = (
-            bare_tree(self.simulations + 2, len(root.description.actions)),
-            self._exploration(root),
-        )
+        tree = bare_tree(self.simulations + 2, len(root.description.actions))
+        exploration = self._exploration(root)
         path = _Path(*np.empty((2, root.depth + 1), np.int64), np.empty(root.depth + 1))
         guide, hints = (root.leaves, None) if isinstance(root.leaves, Guide) else (None, root.leaves)
         random, stride = root.random, 1 + _STEPS_BETWEEN_PAUSES // (2 * root.depth)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.core.compiled import jit
 from bayestom.core.errors import TooLargeError
 from bayestom.planning.belief import Belief
 from bayestom.planning.frames import frame_of
+from bayestom.planning.frames.steps import kernel
 from bayestom.planning.mechanics.arrays import CUES
 from bayestom.planning.mechanics.beliefs import AnyBelief, description_of
 from bayestom.planning.process import ENDED, BeliefPoint
@@ -102,7 +102,7 @@ def guide_from(belief: AnyBelief, effort: float, most_nodes: int) -> Guide | Non
     return guide
 
 
-@jit(nogil=True, _nrt=False)
+@kernel
 def _appraise(guide: Guide, node: int) -> None:
     step, usage, advantage = guide.step, guide.lower.index.usage[0], guide.advantage[node]
     usage.work = 0
@@ -117,7 +117,7 @@ def _appraise(guide: Guide, node: int) -> None:
     guide.work[0] += usage.work + len(advantage) * (possible_states * step.cost + len(guide.probs[node]))
 
 
-@jit(nogil=True, _nrt=False)
+@kernel
 def appraise_child(guide: Guide, parent: int, action: int, observation: int, child: int) -> bool:
     """Appraise, as the node `child`, what follows an action and an observation of `Mechanics`.
 

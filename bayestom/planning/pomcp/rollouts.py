@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.core.compiled import jit
 from bayestom.core.errors import TooLargeError
+from bayestom.planning.frames.steps import inlined, kernel
 from bayestom.planning.mechanics.arrays import Mechanics, at
 from bayestom.planning.mechanics.beliefs import steps_that_matter
 from bayestom.planning.mechanics.informed import informed_of
@@ -59,7 +59,7 @@ def hints_of(description: Process | Problem) -> Hints:
     )
 
 
-@jit(inline="always", _nrt=False)
+@inlined
 def roll_out(
     mechanics: Mechanics, hints: Hints, place: int, ledger: int, hidden: int, random: np.uint64
 ) -> tuple[float, np.uint64]:
@@ -77,7 +77,7 @@ def roll_out(
     return total, random
 
 
-@jit(nogil=True, error_model="numpy", _nrt=False)
+@kernel
 def fill_trial_returns(
     mechanics: Mechanics, hints: Hints, states: np.ndarray, random: np.uint64, returns: np.ndarray
 ) -> None:

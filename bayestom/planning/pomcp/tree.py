@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.core.compiled import jit
+from bayestom.planning.frames.steps import inlined
 from bayestom.planning.mechanics.arrays import at
 
 NONE = -1
@@ -55,7 +55,7 @@ def bare_tree(size: int, actions: int) -> Tree:
     return tree
 
 
-@jit(inline="always", _nrt=False)
+@inlined
 def open_leaf(tree: Tree, leaf: int) -> int:
     """Make a node whose actions are all untried."""
     node = tree.counts[1]
@@ -68,7 +68,7 @@ def open_leaf(tree: Tree, leaf: int) -> int:
     return node
 
 
-@jit(inline="always", _nrt=False)
+@inlined
 def choose(tree: Tree, node: int, exploration: float) -> int:
     """The action with the highest upper confidence bound."""
     scale = exploration * np.sqrt(np.log(np.float32(tree.total[at(node)] + 1)))
@@ -80,7 +80,7 @@ def choose(tree: Tree, node: int, exploration: float) -> int:
     return chosen
 
 
-@jit(inline="always", _nrt=False)
+@inlined
 def arrive(tree: Tree, node: int, action: int, observation: int) -> int:
     """Count an arrival at the leaf below an action and an observation, which is made if it is new."""
     first = tree.first_leaf[at(node), at(action)]
@@ -97,7 +97,7 @@ def arrive(tree: Tree, node: int, action: int, observation: int) -> int:
     return leaf
 
 
-@jit(inline="always", _nrt=False)
+@inlined
 def record(tree: Tree, node: int, action: int, sample: float) -> None:
     """Take one more sample into an action's mean."""
     branch = at(node), at(action)

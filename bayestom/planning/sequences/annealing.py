@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayestom.core.compiled import jit
 from bayestom.core.errors import BayestomError, check_count
 from bayestom.core.machine import check_stop
+from bayestom.planning.frames.steps import kernel
 from bayestom.planning.mechanics.arrays import Mechanics, mechanics_of
 from bayestom.planning.mechanics.beliefs import (
     AnyBelief,
@@ -32,7 +32,7 @@ class _Episodes(NamedTuple):
     seed: int
 
 
-@jit(nogil=True, error_model="numpy", _nrt=False)
+@kernel
 def _add_returns(episodes: _Episodes, sequences: np.ndarray, totals: np.ndarray) -> None:
     """Every sequence meets the same random draws, so that their differences are not noise."""
     mechanics, starts, weights, seed = episodes
