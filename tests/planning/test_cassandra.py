@@ -239,3 +239,10 @@ def test_a_large_sparse_file_stays_small(read):
     process = read(head + "T: *:*:* 0\nT: * identity\nO: *:*:7 1\nR: *:*:*:* -1\nR: 1:9:*:* 5")
     assert process.dynamics.nnz == process.rewards.size == 100_000
     assert process.rewards.sum() == 5 - 99_999
+
+
+def test_every_standard_file_is_read(data):
+    files = [path for path in data("pomdp").iterdir() if path.suffix.lower() == ".pomdp"]
+    processes = {path.name: read_pomdp(path) for path in files}
+    assert len(processes["TagAvoid.pomdp"].hidden) == 870
+    assert processes["Hallway.pomdp"].observations == tuple(range(21))

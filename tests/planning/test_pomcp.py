@@ -9,9 +9,11 @@ import pytest
 
 from bayestom.core.machine import check_stop, run_threads
 from bayestom.planning import POMCP, Belief, BeliefPoint, ExactPlanner, FastPOMCP, read_pomdp
+from bayestom.planning.action_values import action_value
 from bayestom.planning.exact import planner as exact_planner
+from bayestom.planning.mechanics import informed
 from bayestom.planning.mechanics.arrays import mechanics_of
-from bayestom.planning.pomcp import bridge, fast
+from bayestom.planning.pomcp import bridge, fast, guide
 from tests.planning.brute_force import problem_values, process_values, random_problem, random_process
 
 
@@ -112,3 +114,17 @@ def test_a_search_on_a_worker_thread_stops_when_its_caller_is_interrupted(monkey
     with pytest.raises(KeyboardInterrupt):
         run_threads(work, ["interrupt", "plan"], threads=2)
     assert stopped
+
+
+def test_one_exact_step_onto_exact_values_gives_each_action_s_value():
+    for seed in range(6):
+        start = BeliefPoint.start(random_process(seed, horizon=2))
+        found = [action_value(FastPOMCP(200), start, action) for action in start.process.actions]
+        np.testing.assert_allclose(found, process_values(start), atol=1e-9)
+
+
+def test_a_process_too_large_for_any_table_is_still_searched(monkeypatch):
+    monkeypatch.setattr(guide, "_MAX_SWEEP", 0)
+    monkeypatch.setattr(informed, "MAX_WORK", 0)
+    start = BeliefPoint.start(random_process(2, horizon=2))
+    assert FastPOMCP(100_000).plan(start).values.max() == pytest.approx(process_values(start).max(), abs=0.05)

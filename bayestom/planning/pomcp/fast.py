@@ -32,9 +32,10 @@ class _Path(NamedTuple):
 @inlined
 def _open_with_doubts(tree: Tree, hints: Hints, leaf: int, place: int) -> None:
     node = open_leaf(tree, leaf)
-    for action in range(tree.value.shape[1]):
+    for action in range(tree.branches.shape[1]):
         if node and hints.doubted[at(place), at(action)]:
-            tree.visits[at(node), at(action)], tree.value[at(node), at(action)] = 1, hints.doubted_value
+            branch = tree.branches[at(node), at(action)]
+            branch.visits, branch.value = 1, hints.doubted_value
 
 
 @helper
@@ -44,12 +45,16 @@ def _open_with_advantages(tree: Tree, guide: Guide, path: _Path, depth: int) -> 
     if node == len(guide.value):
         return
     if depth:
-        parent, observation = np.int64(tree.node[path.leaf[depth - 1]]), np.int64(tree.observation[leaf])
+        parent, observation = (
+            np.int64(tree.leaves[path.leaf[depth - 1]].node),
+            np.int64(tree.leaves[leaf].observation),
+        )
         if not appraise_child(guide, parent, path.action[depth - 1], observation, node):
             return
     open_leaf(tree, leaf)
-    for action in range(tree.value.shape[1]):
-        tree.value[node, action] = guide.advantage[node, action]
+    tree.gain[node] = 0.0
+    for action in range(tree.branches.shape[1]):
+        tree.branches[node, action].value = guide.advantage[node, action]
 
 
 @helper
@@ -59,10 +64,10 @@ def _revised_gain(tree: Tree, leaf: int) -> float:
     Advantages carry no noise, so a node is worth its best action and not its mean. Every earlier arrival is
     revalued too, and the exploration of poor actions leaves no trace.
     """
-    node, best = at(tree.node[at(leaf)]), -np.inf
-    for action in range(tree.value.shape[1]):
-        best = max(best, tree.value[node, at(action)])
-    revision = (tree.arrivals[at(leaf)] - 1) * (best - tree.gain[node])
+    node, best = at(tree.leaves[at(leaf)].node), -np.inf
+    for action in range(tree.branches.shape[1]):
+        best = max(best, tree.branches[node, at(action)].value)
+    revision = (tree.leaves[at(leaf)].arrivals - 1) * (best - tree.gain[node])
     tree.gain[node] = best
     return best + revision
 
@@ -86,13 +91,13 @@ def _simulate(
         leaf = depth = 0
         while ledger != ENDED:
             path.leaf[at(depth)] = leaf
-            is_due = not depth or tree.arrivals[at(leaf)] > 1
-            if tree.node[at(leaf)] == NONE and is_due and depth + 1 < len(path.leaf):
+            here = tree.leaves[at(leaf)]
+            if here.node == NONE and (not depth or here.arrivals > 1) and depth + 1 < len(path.leaf):
                 if hints is not None:
                     _open_with_doubts(tree, hints, leaf, place)
                 if guide is not None and guide.work[0] <= _WORK_PER_SIMULATION * simulation:
                     _open_with_advantages(tree, guide, path, depth)
-            node = tree.node[at(leaf)]
+            node = here.node
             if node == NONE:
                 break
             action = choose(tree, node, exploration)
@@ -109,7 +114,7 @@ def _simulate(
             onward, random = roll_out(mechanics, hints, place, ledger, hidden, random)
         for level in range(depth - 1, -1, -1):
             leaf, sample = path.leaf[at(level)], path.reward[at(level)] + mechanics.discount * onward
-            record(tree, tree.node[at(leaf)], path.action[at(level)], sample)
+            record(tree, tree.leaves[at(leaf)].node, path.action[at(level)], sample)
             onward = _revised_gain(tree, leaf) if guide is not None else sample
     return random
 
@@ -130,4 +135,4 @@ class FastPOMCP(TreeSearch):
             random = np.uint64(
                 _simulate(root.mechanics, guide, hints, tree, path, root.states, batch, exploration, random)
             )
-        return root.plan(np.where(tree.visits[0] > 0, tree.value[0], np.nan))
+        return root.plan(np.where(tree.branches[0]["visits"] > 0, tree.branches[0]["value"], np.nan))

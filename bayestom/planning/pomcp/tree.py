@@ -10,49 +10,38 @@ from bayestom.planning.mechanics.arrays import at
 NONE = -1
 UNTRIED = 1e300  # the value of an action that was never tried, which puts it first
 
+# Fields that are read together lie side by side in memory.
+LEAF = np.dtype([("observation", "i4"), ("sibling", "i4"), ("node", "i4"), ("arrivals", "i4")])
+BRANCH = np.dtype([("value", "f8"), ("bonus", "f8"), ("visits", "i4"), ("first_leaf", "i4")])
+
 
 class Tree(NamedTuple):
-    """A history is a *leaf* until it is opened, which makes a *node* of it, with statistics for each action.
+    """A history is a *leaf* until it is opened, which makes a *node* of it, with a *branch* for each action.
 
     Attributes:
         counts: How many leaves there are, and how many nodes. Leaf 0 and node 0 are the root.
-        observation, sibling, node, arrivals: `[leaf]`: its last observation, the next leaf below the same
-            action, its node or `NONE`, and how many simulations have reached it.
-        total, gain: `[node]`: how many simulations chose an action there, and in a guided search the
-            best action's value as its parent last saw it.
-        first_leaf, visits, value, bonus: `[node, action]`. The bonus is UCB1's, before its common factor.
+        leaves: `[leaf]`: its last `observation`, its next `sibling` below the same branch, its `node` or
+            `NONE`, and its `arrivals`, the simulations that have reached it.
+        branches: `[node, action]`: the mean return or `value`, UCB1's `bonus` before its common factor, the
+            `visits`, and the `first_leaf` below.
+        total, gain: `[node]`: its branches' visits, and in a guided search its best branch's value as its
+            parent last saw it.
     """
 
     counts: np.ndarray
-    observation: np.ndarray
-    sibling: np.ndarray
-    node: np.ndarray
-    arrivals: np.ndarray
+    leaves: np.ndarray
+    branches: np.ndarray
     total: np.ndarray
     gain: np.ndarray
-    first_leaf: np.ndarray
-    visits: np.ndarray
-    value: np.ndarray
-    bonus: np.ndarray
 
 
 def bare_tree(size: int, actions: int) -> Tree:
-    """The root's leaf, and room for this many leaves and nodes in all."""
-    tree = Tree(
-        counts=np.array([1, 0]),
-        observation=np.empty(size, np.int32),
-        sibling=np.empty(size, np.int32),
-        node=np.empty(size, np.int32),
-        arrivals=np.empty(size, np.int32),
-        total=np.empty(size, np.int32),
-        gain=np.empty(size),
-        first_leaf=np.empty((size, actions), np.int32),
-        visits=np.empty((size, actions), np.int32),
-        value=np.empty((size, actions)),
-        bonus=np.empty((size, actions)),
+    """The root's leaf, and room for this many leaves and nodes."""
+    leaves = np.empty(size, LEAF)
+    leaves["node"][0] = NONE
+    return Tree(
+        np.array([1, 0]), leaves, np.empty((size, actions), BRANCH), np.empty(size, np.int32), np.empty(size)
     )
-    tree.node[0] = NONE
-    return tree
 
 
 @inlined
@@ -60,11 +49,10 @@ def open_leaf(tree: Tree, leaf: int) -> int:
     """Make a node whose actions are all untried."""
     node = tree.counts[1]
     tree.counts[1] += 1
-    tree.node[at(leaf)], tree.total[at(node)], tree.gain[at(node)] = node, 0, 0.0
-    for action in range(tree.value.shape[1]):
-        branch = at(node), at(action)
-        tree.first_leaf[branch], tree.visits[branch] = NONE, 0
-        tree.value[branch], tree.bonus[branch] = UNTRIED, 1.0
+    tree.leaves[at(leaf)].node, tree.total[at(node)] = node, 0
+    for action in range(tree.branches.shape[1]):
+        branch = tree.branches[at(node), at(action)]
+        branch.value, branch.bonus, branch.visits, branch.first_leaf = UNTRIED, 1.0, 0, NONE
     return node
 
 
@@ -73,8 +61,9 @@ def choose(tree: Tree, node: int, exploration: float) -> int:
     """The action with the highest upper confidence bound."""
     scale = exploration * np.sqrt(np.log(np.float32(tree.total[at(node)] + 1)))
     chosen, best = 0, -UNTRIED
-    for action in range(tree.value.shape[1]):
-        score = tree.value[at(node), at(action)] + scale * tree.bonus[at(node), at(action)]
+    for action in range(tree.branches.shape[1]):
+        branch = tree.branches[at(node), at(action)]
+        score = branch.value + scale * branch.bonus
         if score > best:
             chosen, best = action, score
     return chosen
@@ -83,26 +72,26 @@ def choose(tree: Tree, node: int, exploration: float) -> int:
 @inlined
 def arrive(tree: Tree, node: int, action: int, observation: int) -> int:
     """Count an arrival at the leaf below an action and an observation, which is made if it is new."""
-    first = tree.first_leaf[at(node), at(action)]
-    leaf = first
-    while leaf != NONE and tree.observation[at(leaf)] != observation:
-        leaf = tree.sibling[at(leaf)]
+    branch = tree.branches[at(node), at(action)]
+    leaf = branch.first_leaf
+    while leaf != NONE and tree.leaves[at(leaf)].observation != observation:
+        leaf = tree.leaves[at(leaf)].sibling
     if leaf == NONE:
         leaf = tree.counts[0]
         tree.counts[0] += 1
-        tree.observation[at(leaf)], tree.sibling[at(leaf)] = observation, first
-        tree.node[at(leaf)], tree.arrivals[at(leaf)] = NONE, 0
-        tree.first_leaf[at(node), at(action)] = leaf
-    tree.arrivals[at(leaf)] += 1
+        fresh = tree.leaves[at(leaf)]
+        fresh.observation, fresh.sibling, fresh.node, fresh.arrivals = observation, branch.first_leaf, NONE, 0
+        branch.first_leaf = leaf
+    tree.leaves[at(leaf)].arrivals += 1
     return leaf
 
 
 @inlined
 def record(tree: Tree, node: int, action: int, sample: float) -> None:
     """Take one more sample into an action's mean."""
-    branch = at(node), at(action)
+    branch = tree.branches[at(node), at(action)]
     tree.total[at(node)] += 1
-    tree.visits[branch] += 1
-    share = 1 / tree.visits[branch]
-    mean = tree.value[branch] if share < 1 else sample
-    tree.value[branch], tree.bonus[branch] = mean + (sample - mean) * share, np.sqrt(share)
+    branch.visits += 1
+    share = 1 / branch.visits
+    mean = branch.value if share < 1 else sample
+    branch.value, branch.bonus = mean + (sample - mean) * share, np.sqrt(share)
