@@ -8,7 +8,8 @@ import pytest
 from bayestom import BayestomError
 from bayestom.core.errors import TooLargeError
 from bayestom.inference.posterior import log
-from bayestom.planning import Belief, BeliefPoint, ExactPlanner, bounds, read_pomdp
+from bayestom.planning import Belief, BeliefPoint, ExactPlanner, read_pomdp
+from bayestom.planning.exact import bounds
 from tests.planning.brute_force import problem_values, process_values, random_problem, random_process
 
 PLANNER = ExactPlanner(max_nodes=100_000)
