@@ -147,21 +147,21 @@ def test_in_problems_too_the_values_are_what_is_earned():
         assert oracle(problem).value >= problem_values(problem).max() - 1e-9
 
 
-def test_they_still_act_in_states_that_their_model_cannot_reach():
+def test_they_plan_afresh_in_a_state_that_their_model_cannot_reach():
     for seed in range(15):
         problem = random_problem(seed)
+        problem = replace(problem, next_ledger=np.minimum(problem.next_ledger, 4))  # nothing leads to 5
         start = Belief.start(problem)
-        planners = oracle(start), prior_only(start), reactive(start)
-        for ledger in (
-            1,
-            4,
-            5,
-        ):  # no episode begins in 1; 4 and 5 are last steps, where the prior is all there is
-            elsewhere = replace(start, ledgers=np.array([ledger]))
-            told, *others = (planner.plan(elsewhere) for planner in planners)
-            assert all(0 <= plan.action < len(problem.actions) for plan in others)
-            if ledger > 1:
-                assert told.values[others[0].action] == pytest.approx(told.values.max())
+        last_step = replace(start, ledgers=np.array([5]))
+        rewards = problem_values(last_step_alone(problem))
+        assert oracle(start).plan(last_step).values == pytest.approx(rewards)
+        for planner in (prior_only(start), reactive(start)):
+            assert rewards[planner.plan(last_step).action] == pytest.approx(rewards.max())
+
+
+def last_step_alone(problem):
+    by_ledger = "ledger_situation", "cue", "next_ledger", "reward", "ledger_rollout"
+    return replace(problem, **{name: getattr(problem, name)[-1:] for name in by_ledger})
 
 
 @pytest.mark.slow

@@ -4,6 +4,5 @@ from .frame import Frame as Frame
 from .frame import Point as Point
 from .frame import frame_of as frame_of
 from .frame import last_outcome as last_outcome
-from .frame import source_of as source_of
 from .starts import Start as Start
 from .starts import Starts as Starts

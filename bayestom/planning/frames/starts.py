@@ -36,7 +36,7 @@ class Starts:
     """
 
     def __init__(self, start: Start | Sequence[Start], weights: Sequence[float] | None = None) -> None:
-        self.beliefs = [_belief(each) for each in (start if isinstance(start, list | tuple) else [start])]
+        self.beliefs = [_belief(each) for each in (start if isinstance(start, Sequence) else [start])]
         self._position = {source_of(belief): index for index, belief in enumerate(self.beliefs)}
         if not self.beliefs or len(self._position) < len(self.beliefs):
             raise BayestomError("give at least one start, and each in a process or problem of its own.")

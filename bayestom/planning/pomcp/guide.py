@@ -84,10 +84,11 @@ def guide_from(belief: AnyBelief, effort: float, most_nodes: int) -> Guide | Non
         return None
     frame, floor, lower = found
     nodes = max(min(most_nodes, _MAX_CELLS // frame.hidden), 1)
-    own_index = lower.index._replace(usage=lower.index.usage.copy())  # threads share all that is only read
+    # Threads share all that is only read.
+    own_shelving = lower.shelving._replace(usage=lower.shelving.usage.copy())
     guide = Guide(
         Step.of(frame),
-        lower._replace(index=own_index, scores=np.empty_like(lower.scores)),
+        lower._replace(shelving=own_shelving, scores=np.empty_like(lower.scores)),
         floor.covering(root.visible),
         columns=np.empty(frame.observations, np.int64),
         visible=np.empty(nodes, np.int64),
@@ -104,7 +105,7 @@ def guide_from(belief: AnyBelief, effort: float, most_nodes: int) -> Guide | Non
 
 @kernel
 def _appraise(guide: Guide, node: int) -> None:
-    step, usage, advantage = guide.step, guide.lower.index.usage[0], guide.advantage[node]
+    step, usage, advantage = guide.step, guide.lower.shelving.usage[0], guide.advantage[node]
     usage.work = 0
     stay(step.branches, step.after, guide.visible[node], guide.probs[node])
     possible_states = step.after.size[0]

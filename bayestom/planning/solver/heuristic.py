@@ -167,12 +167,12 @@ def _apply(bounds: Bounds, found: Findings, index: int) -> bool:
     """Put a finding into its bound, if that has room."""
     lower, upper, numbers = bounds.lower, bounds.upper, found.numbers[index]
     if np.isnan(found.at_most[index]):
-        if not has_room(lower.index, len(lower.forte)):
+        if not has_room(lower.shelving, len(lower.forte)):
             return False
         add_vector(lower, bounds.floor, found.visible[index], numbers)
     else:
-        crowded = upper.index.usage[0].entries + len(numbers) > len(upper.prob)
-        if crowded or not has_room(upper.index, len(upper.points)):
+        crowded = upper.shelving.usage[0].entries + len(numbers) > len(upper.prob)
+        if crowded or not has_room(upper.shelving, len(upper.points)):
             return False
         add_point(upper, bounds.ceiling, found.visible[index], numbers, found.at_most[index])
     return True
@@ -199,7 +199,7 @@ def advance(step: Step, bounds: Bounds, trial: Trial, goal: Goal, found: Finding
             if not _apply(bounds, found, cursor.applied):
                 return False
             cursor.applied += 1
-        work = cursor.work + bounds.lower.index.usage[0].work + bounds.upper.index.usage[0].work
+        work = cursor.work + bounds.lower.shelving.usage[0].work + bounds.upper.shelving.usage[0].work
         pause = work >= until or cursor.written + 2 > len(found.visible)
         if pause or cursor.depth == BETWEEN_TRIALS:
             cursor.lower, cursor.upper = _bounds_at(step, bounds, trial.columns, goal.visible, goal.probs)

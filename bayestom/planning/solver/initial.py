@@ -71,7 +71,9 @@ def steady_returns(frame: Frame) -> np.ndarray:
     return np.stack([chain_of(frame).returns(np.array(action)) for action in range(frame.actions)])
 
 
-_floors = built_once(lambda _frame: WeakValueDictionary())
+@built_once
+def _floors(_frame: Frame) -> WeakValueDictionary[bytes, Returns]:
+    return WeakValueDictionary()
 
 
 def floor_of(frame: Frame, prior: np.ndarray) -> Covering:

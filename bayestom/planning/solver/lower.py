@@ -26,7 +26,7 @@ class Lower(NamedTuple):
         scores: Room for a number for each vector of a shelf.
     """
 
-    index: Shelves
+    shelving: Shelves
     cells: np.ndarray
     forte: np.ndarray
     scores: np.ndarray
@@ -36,14 +36,14 @@ class Lower(NamedTuple):
         return cls(Shelves.empty(visible), np.empty(0), np.empty(0, np.int32), np.empty(0))
 
     def with_room(self, hidden: int) -> "Lower":
-        used, needed = self.index.used("slots"), self.index.slots_needed
+        used, needed = self.shelving.used("slots"), self.shelving.slots_needed
         forte = grown(self.forte, used, needed)
         cells = grown(self.cells, used * hidden, len(forte) * hidden)
-        return Lower(self.index.with_room(), cells, forte, np.empty(len(forte)))
+        return Lower(self.shelving.with_room(), cells, forte, np.empty(len(forte)))
 
     def vectors(self, hidden: int) -> tuple[np.ndarray, np.ndarray]:
         """Each vector's visible state, in order, and the vectors as rows."""
-        shelves = np.sort(self.index.filled(), order="visible")
+        shelves = np.sort(self.shelving.filled(), order="visible")
         rows = [
             self.cells[first * hidden : (first + capacity) * hidden].reshape(hidden, -1)[:, :count].T
             for first, count, capacity in shelves[["first", "count", "capacity"]].tolist()
@@ -57,9 +57,9 @@ def best_vector(lower: Lower, floor: Table, visible: int, after: Forecast, seen:
     weights, support = after.weights[seen], after.support[seen, : after.size[seen]]
     base = floor.vectors[floor.row[visible]]
     value, column = sparse_dot(weights, support, base), FLOOR
-    shelf = lower.index.shelves[lower.index.shelf_of[visible]]
+    shelf = lower.shelving.shelves[lower.shelving.shelf_of[visible]]
     count, width = shelf.count, shelf.capacity
-    lower.index.usage[0].work += len(support) * (8 + count // 4) + count
+    lower.shelving.usage[0].work += len(support) * (8 + count // 4) + count
     if count == 0:
         return value, column
     block, scores = lower.cells[shelf.first * len(base) :], lower.scores[:count]
@@ -91,7 +91,7 @@ def read_vector(lower: Lower, floor: Table, visible: int, column: int, out: np.n
     if column == FLOOR:
         copy(floor.vectors[floor.row[visible]], out)
         return
-    shelf = lower.index.shelves[lower.index.shelf_of[visible]]
+    shelf = lower.shelving.shelves[lower.shelving.shelf_of[visible]]
     for hidden in range(len(out)):
         out[hidden] = lower.cells[shelf.first * len(out) + hidden * shelf.capacity + column]
 
@@ -99,7 +99,7 @@ def read_vector(lower: Lower, floor: Table, visible: int, column: int, out: np.n
 @inlined
 def _remove_beaten(lower: Lower, visible: int, vector: np.ndarray) -> None:
     """Remove the vectors that are nowhere higher than this one."""
-    shelf, size = lower.index.shelves[lower.index.shelf_of[visible]], len(vector)
+    shelf, size = lower.shelving.shelves[lower.shelving.shelf_of[visible]], len(vector)
     block, forte, width = lower.cells[shelf.first * size :], lower.forte[shelf.first :], shelf.capacity
     for column in range(shelf.count - 1, -1, -1):
         if block[forte[column] * width + column] > vector[forte[column]]:
@@ -107,7 +107,7 @@ def _remove_beaten(lower: Lower, visible: int, vector: np.ndarray) -> None:
         hidden = 0
         while hidden < size and block[hidden * width + column] <= vector[hidden]:
             hidden += 1
-        lower.index.usage[0].work += 4 * hidden
+        lower.shelving.usage[0].work += 4 * hidden
         if hidden == size:
             shelf.count -= 1
             forte[column] = forte[shelf.count]
@@ -118,11 +118,11 @@ def _remove_beaten(lower: Lower, visible: int, vector: np.ndarray) -> None:
 @helper
 def add_vector(lower: Lower, floor: Table, visible: int, vector: np.ndarray) -> None:
     _remove_beaten(lower, visible, vector)
-    shelf, size = lower.index.shelves[lower.index.shelf_of[visible]], len(vector)
+    shelf, size = lower.shelving.shelves[lower.shelving.shelf_of[visible]], len(vector)
     if shelf.count == shelf.capacity:
         first, count = shelf.first, shelf.count
-        widen(lower.index, visible)
-        shelf = lower.index.shelves[lower.index.shelf_of[visible]]
+        widen(lower.shelving, visible)
+        shelf = lower.shelving.shelves[lower.shelving.shelf_of[visible]]
         for column in range(count):
             lower.forte[shelf.first + column] = lower.forte[first + column]
         for hidden in range(size):
@@ -135,4 +135,4 @@ def add_vector(lower: Lower, floor: Table, visible: int, vector: np.ndarray) -> 
             forte = hidden
     lower.forte[shelf.first + shelf.count] = forte
     shelf.count += 1
-    lower.index.usage[0].work += 4 * shelf.count + 10 * size
+    lower.shelving.usage[0].work += 4 * shelf.count + 10 * size

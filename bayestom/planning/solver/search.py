@@ -38,14 +38,16 @@ class Search:
 
     @property
     def work(self) -> int:
-        return int(self._cursor["work"]) + self.lower.index.used("work") + self.upper.index.used("work")
+        return int(self._cursor["work"]) + self.lower.shelving.used("work") + self.upper.shelving.used("work")
 
     @property
     def bytes(self) -> int:
         """The memory that the vectors and points take."""
-        vectors = self.lower.index.used("slots") * 8 * (self.frame.hidden + 2)
+        vectors = self.lower.shelving.used("slots") * 8 * (self.frame.hidden + 2)
         return (
-            vectors + self.upper.index.used("slots") * self.upper.points.itemsize + len(self.upper.prob) * 12
+            vectors
+            + self.upper.shelving.used("slots") * self.upper.points.itemsize
+            + len(self.upper.prob) * 12
         )
 
     def is_within(self, gap: float) -> bool:

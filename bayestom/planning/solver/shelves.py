@@ -45,22 +45,22 @@ class Shelves(NamedTuple):
 
 
 @helper
-def has_room(index: Shelves, slots: int) -> bool:
+def has_room(shelving: Shelves, slots: int) -> bool:
     """Whether any one entry can be added, if there are so many slots."""
-    usage = index.usage[0]
-    return usage.shelves < len(index.shelves) and usage.slots + usage.widest <= slots
+    usage = shelving.usage[0]
+    return usage.shelves < len(shelving.shelves) and usage.slots + usage.widest <= slots
 
 
 @helper
-def widen(index: Shelves, visible: int) -> None:
+def widen(shelving: Shelves, visible: int) -> None:
     """Give a state's shelf new and more slots. The caller moves its entries there."""
-    usage = index.usage[0]
-    if index.shelf_of[visible] == EMPTY:
-        index.shelf_of[visible] = usage.shelves
-        fresh = index.shelves[usage.shelves]
+    usage = shelving.usage[0]
+    if shelving.shelf_of[visible] == EMPTY:
+        shelving.shelf_of[visible] = usage.shelves
+        fresh = shelving.shelves[usage.shelves]
         fresh.count, fresh.capacity, fresh.visible = 0, 0, visible
         usage.shelves += 1
-    shelf = index.shelves[index.shelf_of[visible]]
+    shelf = shelving.shelves[shelving.shelf_of[visible]]
     shelf.first, shelf.capacity = usage.slots, _wider(shelf.capacity)
     usage.slots += shelf.capacity
     usage.widest = max(usage.widest, _wider(shelf.capacity))

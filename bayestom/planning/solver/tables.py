@@ -85,7 +85,7 @@ class Returns:
         self._shape = frame.hidden, frame.actions, frame.observations
         self._chunk = 1 + int(_CHUNK_WORK / frame.actions / (frame.step_cost + 50 + 5 * frame.observations))
         self._lock, self._swept = threading.Lock(), 0
-        self._table = Table(
+        self._table: Table = Table(
             row=np.zeros(frame.visible + 1, np.int32),
             policy=np.zeros(frame.visible, np.int16) if followed is None else followed._table.policy,
             vectors=np.zeros((ZEROS + 1, frame.hidden)),

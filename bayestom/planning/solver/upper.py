@@ -27,7 +27,7 @@ class Upper(NamedTuple):
         owns_ceiling: Whether no ceiling vector is shared, so that the search may lower it.
     """
 
-    index: Shelves
+    shelving: Shelves
     points: np.ndarray
     hidden: np.ndarray
     prob: np.ndarray
@@ -40,17 +40,17 @@ class Upper(NamedTuple):
         return cls(Shelves.empty(visible), np.empty(0, POINT), *entries, planes, owns_ceiling)
 
     def with_room(self, hidden: int) -> "Upper":
-        points = grown(self.points, self.index.used("slots"), self.index.slots_needed)
-        upper = self._replace(index=self.index.with_room(), points=points)
-        return upper if self.index.used("entries") + hidden <= len(self.prob) else upper._repacked(hidden)
+        points = grown(self.points, self.shelving.used("slots"), self.shelving.slots_needed)
+        upper = self._replace(shelving=self.shelving.with_room(), points=points)
+        return upper if self.shelving.used("entries") + hidden <= len(self.prob) else upper._repacked(hidden)
 
     def _repacked(self, room: int) -> "Upper":
         """Without the entries of removed points, and with as much room again."""
-        shelves = self.index.filled()
+        shelves = self.shelving.filled()
         slots = _runs(shelves["first"], shelves["count"])
         sizes = self.points["size"][slots].astype(int)
         entries = _runs(self.points["first"][slots], sizes)
-        self.points["first"][slots], self.index.usage["entries"] = sizes.cumsum() - sizes, len(entries)
+        self.points["first"][slots], self.shelving.usage["entries"] = sizes.cumsum() - sizes, len(entries)
         needed = 2 * len(entries) + 64 * room
         hidden, prob = (grown(column[entries], len(entries), needed) for column in (self.hidden, self.prob))
         return self._replace(hidden=hidden, prob=prob)
@@ -70,7 +70,7 @@ def upper_value(upper: Upper, ceiling: Table, visible: int, after: Forecast, see
         drop = np.inf
         for plane in upper.planes[visible]:
             drop = min(drop, max(value - sparse_dot(weights, support, plane), 0.0))
-    shelf = upper.index.shelves[upper.index.shelf_of[visible]]
+    shelf = upper.shelving.shelves[upper.shelving.shelf_of[visible]]
     for slot in range(shelf.first + shelf.count - 1, shelf.first - 1, -1):
         point = upper.points[slot]
         if weights[point.peak] * point.drop <= drop * point.peak_prob:
@@ -84,7 +84,7 @@ def upper_value(upper: Upper, ceiling: Table, visible: int, after: Forecast, see
                 if share <= useless:
                     break
         drop = max(drop, share * point.drop)
-    upper.index.usage[0].work += work + 3 * shelf.count + len(support) * (2 + upper.planes.shape[1])
+    upper.shelving.usage[0].work += work + 3 * shelf.count + len(support) * (2 + upper.planes.shape[1])
     return value - drop
 
 
@@ -104,7 +104,7 @@ def _is_covered(upper: Upper, slot: int, probs: np.ndarray, size: int, drop: flo
 
 @helper
 def _remove(upper: Upper, visible: int, slot: int) -> None:
-    shelf = upper.index.shelves[upper.index.shelf_of[visible]]
+    shelf = upper.shelving.shelves[upper.shelving.shelf_of[visible]]
     shelf.count -= 1
     upper.points[slot] = upper.points[shelf.first + shelf.count]
 
@@ -115,10 +115,10 @@ def _lower_corner(upper: Upper, corners: np.ndarray, visible: int, hidden: int, 
     corners[hidden] -= drop
     for action in range(upper.planes.shape[1]):
         upper.planes[visible, action, hidden] = min(upper.planes[visible, action, hidden], corners[hidden])
-    shelf = upper.index.shelves[upper.index.shelf_of[visible]]
+    shelf = upper.shelving.shelves[upper.shelving.shelf_of[visible]]
     for slot in range(shelf.first + shelf.count - 1, shelf.first - 1, -1):
         point = upper.points[slot]
-        upper.index.usage[0].work += point.size
+        upper.shelving.usage[0].work += point.size
         for entry in range(point.first, point.first + point.size):
             if upper.hidden[entry] == hidden:
                 point.drop -= drop * upper.prob[entry]
@@ -129,7 +129,7 @@ def _lower_corner(upper: Upper, corners: np.ndarray, visible: int, hidden: int, 
 @helper
 def add_point(upper: Upper, ceiling: Table, visible: int, probs: np.ndarray, value: float) -> None:
     """Record that the best return at a belief is at most `value`."""
-    corners, usage = ceiling.vectors[ceiling.row[visible]], upper.index.usage[0]
+    corners, usage = ceiling.vectors[ceiling.row[visible]], upper.shelving.usage[0]
     drop, size, peak = dot(probs, corners) - value, 0, 0
     for hidden in range(len(probs)):
         if probs[hidden] > 0:
@@ -141,15 +141,15 @@ def add_point(upper: Upper, ceiling: Table, visible: int, probs: np.ndarray, val
     if size == 1 and upper.owns_ceiling:
         _lower_corner(upper, corners, visible, peak, drop)
         return
-    shelf = upper.index.shelves[upper.index.shelf_of[visible]]
+    shelf = upper.shelving.shelves[upper.shelving.shelf_of[visible]]
     usage.work += 10 * shelf.count + 3 * len(probs)
     for slot in range(shelf.first + shelf.count - 1, shelf.first - 1, -1):
         if _is_covered(upper, slot, probs, size, drop):
             _remove(upper, visible, slot)
     if shelf.count == shelf.capacity:
         first = shelf.first
-        widen(upper.index, visible)
-        shelf = upper.index.shelves[upper.index.shelf_of[visible]]
+        widen(upper.shelving, visible)
+        shelf = upper.shelving.shelves[upper.shelving.shelf_of[visible]]
         for offset in range(shelf.count):
             upper.points[shelf.first + offset] = upper.points[first + offset]
     point = upper.points[shelf.first + shelf.count]

@@ -36,10 +36,10 @@ class _Alternation:
 
     @property
     def nodes(self) -> np.ndarray:
-        return self.known.nodes[FIRST_NODE : self.known.count[0]]
+        return self.known.nodes[FIRST_NODE : self.known.used[0]]
 
     def _grow(self) -> None:
-        known, count = self.known, int(self.known.count[0])
+        known, count = self.known, int(self.known.used[0])
         if count * (self.frame.hidden + 3) > MAX_CELLS:
             raise TooLargeError(f"a reactive policy for this task needs more than {MAX_CELLS:,} numbers.")
         nodes, mass = (grown(array, count, len(array) + 1) for array in (known.nodes, known.mass))
@@ -47,7 +47,7 @@ class _Alternation:
 
     def forward(self, slips: float, least: float) -> float:
         """Find each node's mass, and return the reward on the way."""
-        self.known.mass[: self.known.count[0]] = 0
+        self.known.mass[: self.known.used[0]] = 0
         self.known.mass[FIRST_NODE] = self.start.probs
         visible, total = self.start.visible, 0.0
         while visible < self.frame.visible:
@@ -64,7 +64,7 @@ class _Alternation:
     def backward(self) -> float:
         """Improve each node's action, and return the policy's value."""
         frame, used = self.frame, int(self.prior.used[0])
-        vectors = np.empty((used + self.known.count[0] + frame.actions, frame.hidden))
+        vectors = np.empty((used + self.known.used[0] + frame.actions, frame.hidden))
         vectors[:used] = self.prior.vectors[:used]
         order, rows = FIRST_NODE + np.argsort(-self.nodes["visible"]), np.empty(frame.observations, np.int64)
         for first in range(0, len(order), _CHUNK):

@@ -19,17 +19,17 @@ class Nodes(NamedTuple):
     Attributes:
         newest: Each visible state's newest node. Its `sibling` is the one before, and so on.
         mass: `[node, hidden]`: the discounted probability of getting there.
-        count: One number: the rows in use.
+        used: One number: the rows in use.
     """
 
     newest: np.ndarray
     nodes: np.ndarray
     mass: np.ndarray
-    count: np.ndarray
+    used: np.ndarray
 
 
 @helper
-def _find(known: Nodes, visible: int, outcome: int) -> int:
+def _find(known: Nodes, visible: int, outcome: int) -> np.int64:
     node = np.int64(known.newest[visible])
     while node != NO_NODE and known.nodes[node].outcome != outcome:
         node = known.nodes[node].sibling
@@ -45,12 +45,12 @@ def _arrive(step: Step, prior: Table, known: Nodes, weight: float, least: float)
             continue
         node = _find(known, visible, outcome)
         if node == NO_NODE and weight * step.after.mass[seen] > least:
-            node = known.count[0]
+            node = known.used[0]
             fresh = known.nodes[node]
             fresh.visible, fresh.outcome, fresh.action = visible, outcome, prior.policy[visible]
             fresh.sibling, known.newest[visible] = known.newest[visible], node
             fill(known.mass[node], 0.0)
-            known.count[0] += 1
+            known.used[0] += 1
         if node != NO_NODE:
             for hidden in step.after.support[seen, : step.after.size[seen]]:
                 known.mass[node, hidden] += weight * step.after.weights[seen, hidden]
@@ -68,7 +68,7 @@ def forwards(
     room = actions * len(step.after.mass) * (step.moves.event.shape[2] + 1)
     for visible in range(first, last):
         node = np.int64(known.newest[visible])
-        if node != NO_NODE and known.count[0] + room > len(known.nodes):
+        if node != NO_NODE and known.used[0] + room > len(known.nodes):
             return visible, reward
         while node != NO_NODE:
             total = 0.0

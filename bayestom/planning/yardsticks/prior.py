@@ -52,7 +52,9 @@ def value_at(returns: Covering, point: Point) -> float:
     return float(table.vectors[table.row[point.visible]] @ point.probs)
 
 
-_found = built_once(lambda _frame: {})
+@built_once
+def _found(_frame: Frame) -> dict[tuple[int, bytes], Covering]:
+    return {}
 
 
 def prior_returns(frame: Frame, start: Point) -> Covering:
@@ -64,7 +66,7 @@ def prior_returns(frame: Frame, start: Point) -> Covering:
     return found[key]
 
 
-def unweighed(action: int, frame: Frame) -> Plan:
+def unweighed(action: int | np.integer, frame: Frame) -> Plan:
     return Plan(int(action), np.full(frame.actions, np.nan))
 
 
