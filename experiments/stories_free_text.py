@@ -76,7 +76,9 @@ def main() -> None:
         for task, told, form in tasks[:1] if experiment.quick else tasks:
             folder = "stories/bigtom/conditions/" + f"{told}_{task}_{{}}_{form}/stories.csv"
             true, false = (
-                free_text(data_path(folder.format(kind)))[: 1 if experiment.quick else experiment.options.stories]
+                free_text(data_path(folder.format(kind)))[
+                    : 1 if experiment.quick else experiment.options.stories
+                ]
                 for kind in ("true", "false")
             )
             name = (

@@ -16,7 +16,11 @@ def read(story):
 
 def test_an_answer_that_matches_no_choice_is_not_moved_onto_another():
     reply = read(SALLY).ask("Where will Anne look for the marble?", ["Basket", "Cabinet"])
-    assert reply.answer == "unknown" and max(reply.probabilities.values()) < 0.51 and "'box'" in reply.explanation
+    assert (
+        reply.answer == "unknown"
+        and max(reply.probabilities.values()) < 0.51
+        and "'box'" in reply.explanation
+    )
 
 
 def test_ignorance_is_shared_among_the_choices_as_a_guess():

@@ -10,7 +10,7 @@ from dataclasses import replace
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.mind.filtered_story import FilteredStory, Settings
 from bayestom.beliefs.mind.presets import Preset
-from bayestom.beliefs.neural.asked import FIRST, Asked, labelled_container, split_question, understand
+from bayestom.beliefs.neural.asked import FIRST, Asked, split_question, understand
 from bayestom.beliefs.neural.entailment import DEFAULT_MODEL, Entailment, Judge
 from bayestom.beliefs.neural.findings import Scorer, readings
 from bayestom.beliefs.neural.gathering import gather, moment_of, passed_over, until_asked
@@ -71,12 +71,16 @@ class NeuralReader:
         told = _within_limits([*sentences(clean(story, "the story")), *context])
         *passages, asking = passages_of(told, query, self._judge)
         people = {name for passage in passages for name in passage.people}
-        of_places = question.lower().startswith("where") or labelled_container(passages)
+        of_places = question.lower().startswith("where") or any(map(_quotes_a_label, passages))
         asked = understand(asking, passages) if of_places or not in_statements(question, choices) else None
         reply = asked and _Inquiry(asked, passages, choices, Scorer(self._judge, people)).reply(settings)
         if reply is None and len(choices) > 1:
             return States(self._judge).ask(story, question, choices, settings)
         return reply if choices or reply is None else _as_written(reply, story)
+
+
+def _quotes_a_label(passage: Passage) -> bool:
+    return bool(passage.where({"label", "sticker", "tag"}) and passage.where({'"', "say"}))
 
 
 def _within_limits(told: list[str]) -> list[str]:

@@ -89,7 +89,7 @@ def _statement(choice: str, question: str, rest: str) -> str:
 
 def in_statements(question: str, choices: Sequence[str]) -> bool:
     """Does the question ask what someone will do, or offer their beliefs as whole sentences?"""
-    return bool(choices) and bool(_ACTION.match(question) or all(map(_REPORTED.match, choices)))
+    return bool(choices) and bool(_ACTION.match(question) or any(map(_REPORTED.match, choices)))
 
 
 class States:

@@ -10,6 +10,8 @@ from bayestom.beliefs.story.layout import AWAY, Layout
 from bayestom.beliefs.story.steps import NOTHING, Access, Audience, Hearer, Kind, Standing, Step, Topic
 from bayestom.beliefs.story.world import World
 
+_CANNOT_READ = {"illiterate", "blind"}
+
 
 class Feeling(NamedTuple):
     valence: float = 0.0
@@ -146,7 +148,7 @@ class Sights:
         topic = Topic(container, CONTENTS)
         readers = {*audience.room, *audience.stated}
         hearers = {agent: self._hearer(agent, None, topic) for agent in readers}
-        unable = {agent: Access.BLIND for agent in readers if "illiterate" in self.traits.get(agent, ())}
+        unable = {agent: Access.BLIND for agent in readers if _CANNOT_READ & self.traits.get(agent, set())}
         audience = Audience(audience.room, audience.stated | unable, audience.covert, audience.spotters)
         self.steps[topic].append(
             Step(self._time, Kind.LABEL, self._labels[container], audience, hearers=hearers)
