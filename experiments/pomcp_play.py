@@ -1,4 +1,4 @@
-"""How well POMCP plays tasks for which it has no hints, and what its guide and its search each add.
+"""How well POMCP plays tasks for which it has no hints, and what its guide adds.
 
 A planner's value is estimated with little noise. For any function V of the belief, the expected return is
 V(start) plus the expected discounted sum of Q(belief, action) - V(belief) along an episode, where Q is one
@@ -6,6 +6,9 @@ exact step onto V. With the solver's lower bound as V, each term is small.
 """
 
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from common import Experiment, data_path
@@ -16,14 +19,12 @@ from bayestom.planning import POMCP, BeliefPoint, FastPOMCP, Solution, read_pomd
 from bayestom.planning.process import ENDED
 from bayestom.report.tables import Table
 
-FILES = ("Hallway.pomdp", "Hallway2.pomdp", "TagAvoid.pomdp", "rock_sample_5_4.v2.pomdp")
+TASKS = ("rps-bots", "Hallway.pomdp", "TagAvoid.pomdp")
 PLANNERS = {
     "pomcp-fast": FastPOMCP(5000),
-    "pomcp (pomdp-py)": POMCP(100),
-    "its guide, no search": FastPOMCP(2),
-    "search on the solver's first policy": FastPOMCP(5000, effort=0),
-    "that policy's guide, no search": FastPOMCP(2, effort=0),
-    "rollouts, no guide": FastPOMCP(2000, rollouts=True),
+    "pomcp (pomdp-py)": POMCP(30),
+    "their guide, with no search": FastPOMCP(2),
+    "rollouts, with no guide": FastPOMCP(2000, rollouts=True),
 }
 STEPS = 60  # past these, 5% of the discounted weight is left, and the solver's value stands for it
 
@@ -52,35 +53,45 @@ def play(
     return estimate, seconds
 
 
-experiment = Experiment(__file__, __doc__)
-episodes, steps, effort = (2, 5, 0.2) if experiment.quick else (20, STEPS, 3)
-processes = {"rps-bots": bt.load_task("rps-bots").process()}
-if not experiment.quick:
-    processes |= {name.split(".")[0]: read_pomdp(data_path(f"pomdp/{name}")) for name in FILES}
-
-result = {}
-for task, process in processes.items():
-    start = BeliefPoint.start(process)
-    solution = solve(start, effort=effort, threads=1)
-    result[task] = {"optimum": [solution.lower, solution.upper], "planners": {}}
+def measure(task: str | Path, *, episodes: int, steps: int, effort: float) -> dict:
+    start = BeliefPoint.start(bt.load_task(task).process() if isinstance(task, str) else read_pomdp(task))
+    solution, found = solve(start, effort=effort, threads=1), {}
     for name, planner in PLANNERS.items():
         planner.plan(start)  # the guide is derived once, and is not timed
         estimates, seconds = zip(
             *(play(planner, solution, start, seed, steps) for seed in range(episodes)), strict=True
         )
-        result[task]["planners"][name] = {
+        found[name] = {
             "value": mean_interval(estimates).to_dict(),
             "simulations": planner.simulations,
             "milliseconds": 1000 * np.concatenate(seconds).mean(),
         }
+    return {"optimum": [solution.lower, solution.upper], "planners": found}
 
 
 def cell(found: dict) -> str:
     return "{mean:.3f} [{low:.3f}, {high:.3f}]".format(**found["value"]) + f", {found['milliseconds']:.0f} ms"
 
 
-rows = [["bounds on the optimum", *("{:.3f} to {:.3f}".format(*each["optimum"]) for each in result.values())]]
-rows += [[name, *(cell(each["planners"][name]) for each in result.values())] for name in PLANNERS]
-note = f"Expected return with its 95% interval over {episodes} episodes, and CPU time for a decision."
-table = Table("POMCP with no hints", ["planner", *result], rows, [note])
-experiment.record({"episodes": episodes, "steps": steps, "tasks": result}, [table], seeds=range(episodes))
+def main() -> None:
+    experiment = Experiment(__file__, __doc__)
+    names = TASKS[:1] if experiment.quick else TASKS
+    sizes = (
+        {"episodes": 2, "steps": 5, "effort": 0.2}
+        if experiment.quick
+        else {"episodes": 10, "steps": STEPS, "effort": 2}
+    )
+    tasks = [data_path(f"pomdp/{name}") if name.endswith(".pomdp") else name for name in names]
+    with ProcessPoolExecutor(len(tasks)) as pool:
+        result = dict(zip(names, pool.map(partial(measure, **sizes), tasks), strict=True))
+    rows = [
+        ["bounds on the optimum", *("{:.3f} to {:.3f}".format(*each["optimum"]) for each in result.values())]
+    ]
+    rows += [[name, *(cell(each["planners"][name]) for each in result.values())] for name in PLANNERS]
+    note = f"Expected return with its 95% interval over {sizes['episodes']} episodes; CPU time a decision."
+    table = Table("POMCP with no hints", ["planner", *result], rows, [note])
+    experiment.record(sizes | {"tasks": result}, [table], seeds=range(sizes["episodes"]))
+
+
+if __name__ == "__main__":
+    main()

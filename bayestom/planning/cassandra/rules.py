@@ -127,7 +127,7 @@ class Rules:
     def _keys(self, cells: Sequence[np.ndarray] | np.ndarray, wild: np.ndarray) -> np.ndarray:
         """One integer for each cell, which ignores the wild axes."""
         keys = np.zeros(len(cells[0]), np.int64)
-        for axis in np.flatnonzero(~wild):
+        for axis in np.flatnonzero(~wild).tolist():
             keys = keys * self.shape[axis] + cells[axis]
         return keys
 

@@ -125,7 +125,7 @@ def _fill_distances(places: _Places, able: np.ndarray, horizon: int, distance: n
 
 def _role_changes(problem: Problem) -> np.ndarray:
     """Rows of a role and a role that can follow it in one step."""
-    static, now, following = np.nonzero(problem.tables.kernel.any(axis=(0, 1))[problem.tables.kind])
+    static, now, following = np.nonzero(problem.tables.kernel.sum(axis=(0, 1))[problem.tables.kind])
     return np.unique(np.stack([problem.role[static, now], problem.role[static, following]], axis=1), axis=0)
 
 

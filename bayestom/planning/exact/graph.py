@@ -24,9 +24,9 @@ _MULTIPLIER = 0x2545F4914F6CDD1D
 
 
 class Index(NamedTuple):
-    """A chained hash table that numbers 64-bit keys as they come. `count` holds how many have."""
+    """A chained hash table that numbers 64-bit keys as they come. `used` holds how many have."""
 
-    count: np.ndarray
+    used: np.ndarray
     heads: np.ndarray
     keys: np.ndarray
     chain: np.ndarray
@@ -60,7 +60,7 @@ class Branches(NamedTuple):
     An edge leads to `child`; its `weight` is its probability times the discount.
     """
 
-    count: np.ndarray
+    used: np.ndarray
     reward: np.ndarray
     first_edge: np.ndarray
     child: np.ndarray
@@ -131,8 +131,8 @@ def _number(index: Index, key: int) -> tuple[int, bool]:
         if index.keys[number] == key:
             return number, False
         number = index.chain[number]
-    index.count[0] += 1
-    number = index.count[0]
+    index.used[0] += 1
+    number = index.used[0]
     index.keys[number], index.chain[number] = key, index.heads[slot]
     index.heads[slot] = number
     return number, True
@@ -165,9 +165,9 @@ def find_node(
 ) -> int:
     """The node of a place, a ledger, the steps left and a belief; `NONE` if the graph is full."""
     beliefs, nodes = graph.beliefs, graph.nodes
-    if max(nodes.numbers.count[0], beliefs.numbers.count[0]) + 1 == len(nodes.value):
+    if max(nodes.numbers.used[0], beliefs.numbers.used[0]) + 1 == len(nodes.value):
         return NONE
-    if beliefs.ends[beliefs.numbers.count[0]] + len(support) > len(beliefs.probs):
+    if beliefs.ends[beliefs.numbers.used[0]] + len(support) > len(beliefs.probs):
         return NONE
     place, ledger, steps_left = visible
     belief = _find_belief(beliefs, support, probs)
@@ -190,7 +190,7 @@ def open_node(mechanics: Mechanics, bounds: Bounds, graph: Graph, node: int) -> 
     place, ledger = np.int64(nodes.place[node]), np.int64(nodes.ledger[node])
     steps_left = max(nodes.steps_left[node] - 1, UNLIMITED)
     cells = slice(beliefs.ends[nodes.belief[node] - 1], beliefs.ends[nodes.belief[node]])
-    first_branch, actions = branches.count[0], len(mechanics.first_event)
+    first_branch, actions = branches.used[0], len(mechanics.first_event)
     if first_branch + actions > len(branches.reward):
         return False
     edge = branches.first_edge[first_branch]
@@ -214,5 +214,5 @@ def open_node(mechanics: Mechanics, bounds: Bounds, graph: Graph, node: int) -> 
             edge += 1
         branches.reward[first_branch + action], branches.first_edge[first_branch + action + 1] = reward, edge
     nodes.first_branch[node] = first_branch
-    branches.count[0] += actions
+    branches.used[0] += actions
     return True

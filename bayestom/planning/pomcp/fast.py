@@ -126,7 +126,8 @@ class FastPOMCP(TreeSearch):
         root = self._root(belief, seed)
         tree = bare_tree(self.simulations + 2, len(root.description.actions))
         exploration = self._exploration(root)
-        path = _Path(*np.empty((2, root.depth + 1), np.int64), np.empty(root.depth + 1))
+        steps = root.depth + 1
+        path = _Path(np.empty(steps, np.int64), np.empty(steps, np.int64), np.empty(steps))
         guide, hints = (root.leaves, None) if isinstance(root.leaves, Guide) else (None, root.leaves)
         random, stride = root.random, 1 + _STEPS_BETWEEN_PAUSES // (2 * root.depth)
         for first in range(0, self.simulations, stride):
