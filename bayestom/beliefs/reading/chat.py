@@ -111,6 +111,8 @@ class Chat:
                 except UnclearError:
                     clear = False
         found = [c for c in found if not cast.is_person(c.thing) and c.thing not in nouns.SMALL_TALK]
+        if any(len(claim.thing + claim.value) > ev.MAX_NAME for claim in found):
+            found, clear = [], False
         named = {name for claim in found for name in (claim.thing, claim.value)}
         cast.things = things | {key: name for key, name in cast.things.items() if name in named}
         cast.people = people

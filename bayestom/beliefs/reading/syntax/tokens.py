@@ -8,7 +8,7 @@ from bayestom.beliefs.reading.lexicon import FORMS, grammar, synonyms
 from bayestom.beliefs.reading.lexicon.idioms import by_opening
 from bayestom.beliefs.reading.syntax.text import QUOTE
 
-_AMOUNT = r"[$\u20ac\u00a3\u00a5]?\d+(?:[:./]\d+|,\d{3}\b|-\d+)*(?:%|[^\W_]*(?![\w&'-]))"
+_AMOUNT = r"[$\u20ac\u00a3\u00a5]?\d++(?:[:./]\d++|,\d{3}\b|-\d++)*(?:%|[^\W_]*+(?![\w&'-]))"
 _WORD = r"\w+(?:[-&'\u0300-\u036f]\w+)*(?:(?<=s)'(?= ))?"
 _TOKEN = re.compile(rf"{QUOTE}|{_AMOUNT}|{_WORD}|[,:()\u2013\u2014]| - ")
 _CONTRACTION = re.compile(r"(?i)(.+?)(n't|'s|'re|'ve|'ll|'d|'m|')$")
