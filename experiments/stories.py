@@ -1,4 +1,4 @@
-"""The offline reader and the tracker on each story data set, from raw text, and the labels that we dispute."""
+"""The offline reader and the tracker on each story set, from raw text, and the labels that we dispute."""
 
 from collections import Counter
 
@@ -13,8 +13,9 @@ from bayestom.report.canvas import COLOURS, GREY, canvas, draw_estimates
 from bayestom.report.tables import Table
 from bayestom.report.timeline import draw_timeline
 
-SECRET_WITNESS = """Lena hides the key under the mat. Lena leaves. Through the window, she secretly watches Omar
-move the key to the vase. Omar phones Lena and tells her that the key is in the drawer."""
+SECRET_WITNESS = """Lena hides the key under the mat. Lena leaves.
+Through the window, she secretly watches Omar move the key to the vase.
+Omar phones Lena and tells her that the key is in the drawer."""
 
 
 def reason(tracker: Tracker, item: Item, reply: Reply) -> str:

@@ -76,6 +76,7 @@ def test_many_ways_to_fill_one_gap(row):
             assert tracker.ask(question.replace("{}", filler)).answer == answer.replace("{}", filler), filler
 
 
+@pytest.mark.slow
 def test_sharing_a_parse_between_names_changes_nothing(monkeypatch):
     stories = [row["story"] for row in WORDINGS]
     stories += [row["story"].replace("{}", filler) for row in FRAMES for filler in row["fillers"]]

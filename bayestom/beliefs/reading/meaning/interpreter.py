@@ -60,7 +60,7 @@ class Interpreter:
         """Clauses out of order may use a pronoun before its name."""
         handles = clause.objects and clause.verb not in verbs.REST | verbs.HOLD
         acts = handles or clause.verb in verbs.SAY | verbs.THINK
-        acts = acts or (clause.verb == "have" and clause.earlier)
+        acts = acts or (clause.verb == "have" and bool(clause.earlier))
         for phrase in (subject.owner or subject for subject in clause.subjects):
             if phrase.is_name and (acts or not phrase.initial) and self.context.is_people(phrase):
                 self.cast.introduce(phrase)
