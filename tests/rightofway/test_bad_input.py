@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bayestom import BayestomError
-from bayestom.rightofway import infer, load_suite
+from bayestom.rightofway import evaluate, infer, load_suite
 from bayestom.rightofway.logs import read_log
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -66,12 +66,38 @@ def with_cell(row, column, value):
         (HEADER, "no rows"),
         ("\0\1\2", "binary"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_bad_log_names_the_row(text, message, cli, tmp_path):
     (tmp_path / "log.csv").write_text(text)
     result = cli("infer", tmp_path / "log.csv")
     assert result.code == 2 and message in result.err
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"position": FRAME.groupby("episode").position.shift(fill_value=0)},
+        {"position": FRAME.partner_position, "partner_position": FRAME.position},
+        {"partner_position": FRAME.partner_position.round()},
+        {"position": FRAME.position / 8},
+    ],
+    ids=["before the move", "swapped", "rounded", "from 0 to 1"],
+)
+def test_positions_that_contradict_the_actions_name_the_row(change):
+    with pytest.raises(BayestomError, match=r"row \d+ .*the actions do not lead to (partner_)?position"):
+        infer(FRAME.assign(**change), "dynamic")
+
+
+def test_an_edit_to_a_suite_s_partner_file_counts(tmp_path):
+    (tmp_path / "suite.toml").write_text(SUITE.replace('partner = "published"', 'partner = "mine.py"'))
+    for action in (0, 3):
+        (tmp_path / "mine.py").write_text(
+            "import jax.numpy as jnp, numpyro, numpyro.distributions as dist\n"
+            f"def step(*_): numpyro.sample('partner_action', dist.Categorical(jnp.eye(5)[{action}]))\n"
+        )
+        played = evaluate(lambda _observation, _state: {"action": 0}, tmp_path / "suite.toml")
+        assert (played.replies[played.taken] == action).all()
 
 
 def test_text_from_a_log_stays_text_in_a_spreadsheet(cli, tmp_path):
