@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from common import data_path
 
-from bayestom.core.files import read_text
+from bayestom.core import read_text
 from bayestom.inverse import FiniteWorld, GridMap
 
 # After how many actions people judged the goal. The published data files lack this; it is from the authors'

@@ -5,7 +5,7 @@ from _language import open_model, parser_with_model, short_name
 from common import Experiment, data_path
 
 from bayestom.dialogue import StatedLikelihood, TokenLikelihood, casino, fit_temperature, tempered_beliefs
-from bayestom.report.dialogue import accuracy_table, draw_casino
+from bayestom.report import accuracy_table, draw_casino
 
 parser = parser_with_model()
 parser.add_argument("--speakers", type=int, default=80, help="how many the token likelihood weighs")

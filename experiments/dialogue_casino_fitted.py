@@ -3,7 +3,7 @@
 from common import Experiment, data_path
 
 from bayestom.dialogue import casino, tempered_beliefs
-from bayestom.report.dialogue import accuracy_table, draw_casino
+from bayestom.report import accuracy_table, draw_casino
 
 experiment = Experiment(__file__, __doc__)
 train, valid, test = (

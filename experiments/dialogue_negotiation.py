@@ -7,8 +7,7 @@ from bayestom.core.progress import progress
 from bayestom.core.stats import mean_interval, rate_interval
 from bayestom.dialogue import TokenLikelihood, casino, fit_temperature
 from bayestom.dialogue.negotiation import Agent, ModelPolicy, plan, play
-from bayestom.report.dialogue import draw_panels
-from bayestom.report.tables import Table
+from bayestom.report import Table, draw_panels
 
 parser = parser_with_model()
 parser.add_argument("--games", type=int, default=16, help="how many the language model plays as the policy")

@@ -9,8 +9,8 @@ from _human import agreement, correlation, hold_out
 from common import Experiment
 
 from bayestom.inverse import PlanningPartner
+from bayestom.report import Table
 from bayestom.report.canvas import GREY, canvas
-from bayestom.report.tables import Table
 
 experiment = Experiment(__file__, __doc__)
 scenarios = [read_scenario(name) for name in JUDGED]

@@ -9,8 +9,8 @@ from _trucks import BELIEFS, TRUCKS, WORLDS, partners, read, read_walks
 from common import Experiment
 
 from bayestom.inference import Posterior
+from bayestom.report import Table
 from bayestom.report.canvas import canvas
-from bayestom.report.tables import Table
 
 experiment = Experiment(__file__, __doc__)
 walks, ratings, stored = read_walks(), read("human_data"), read("btom_results_complete")

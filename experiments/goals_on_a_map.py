@@ -6,8 +6,7 @@ from scipy import ndimage
 
 from bayestom.core.stats import calibration, mean_interval
 from bayestom.inverse import GridMap, PlanningPartner, infer_goals, parse_map
-from bayestom.report import draw_goals
-from bayestom.report.tables import Table
+from bayestom.report import Table, draw_goals
 
 experiment = Experiment(__file__, __doc__)
 WALKS, SIDE, GOALS, MOVES, RATIONALITY = 20 if experiment.quick else 400, 20, "ABCD", 20, 1.0

@@ -11,9 +11,7 @@ from common import Experiment
 
 from bayestom.core.stats import Estimate, mean_interval
 from bayestom.learning import VARIANTS, train
-from bayestom.report.explanation import context_name, precise, words
-from bayestom.report.lane.figures import draw_comparison
-from bayestom.report.tables import Table
+from bayestom.report import Table, context_name, draw_comparison, precise
 from bayestom.rightofway import explain
 from bayestom.study import Explanation
 
@@ -117,7 +115,7 @@ tables = [
         "Share of episodes with each failure mode",
         "agent",
         agents,
-        {mode: words(mode) for mode in first.failure_modes},
+        {mode: mode.replace("_", " ") for mode in first.failure_modes},
     ),
 ]
 draw_comparison(

@@ -5,8 +5,7 @@ from _training import SHORT, length, references, results, seeds
 from common import Experiment
 
 from bayestom.core.stats import mean_interval
-from bayestom.report.learning import sweep_table
-from bayestom.report.tables import Table
+from bayestom.report import Table, sweep_table
 
 VARIANTS = ["plain", "belief", "context", "fused"]
 EFFECTS = {"belief": [-0.5, 0.5, -0.5, 0.5], "context": [-0.5, -0.5, 0.5, 0.5], "interaction": [1, -1, -1, 1]}

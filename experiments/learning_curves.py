@@ -4,8 +4,8 @@ from _training import references, results, seeds
 from common import Experiment
 
 from bayestom.learning import VARIANTS
-from bayestom.report.learning import draw_learning_curves, seeds_table, sweep_table
-from bayestom.rightofway.results import PAPER
+from bayestom.report import draw_learning_curves, seeds_table, sweep_table
+from bayestom.rightofway import PAPER
 
 experiment = Experiment(__file__, __doc__)
 runs, exact = (

@@ -4,10 +4,9 @@ from _training import results, seeds, trained
 from common import Experiment
 
 from bayestom.core.stats import Estimate, mean_interval
-from bayestom.report.learning import draw_generalisation
-from bayestom.report.tables import Table
+from bayestom.report import Table, draw_generalisation
 from bayestom.rightofway import Simulator, evaluate, policy
-from bayestom.task.protocol import Policy
+from bayestom.task import Policy
 
 experiment = Experiment(__file__, __doc__)
 quick = experiment.quick

@@ -5,8 +5,7 @@ from common import Experiment
 
 from bayestom.core.stats import mean_interval
 from bayestom.learning import SeedResults, gate
-from bayestom.report.learning import gate_table
-from bayestom.report.tables import Table
+from bayestom.report import Table, gate_table
 
 SCORE, F1, SWITCH = "ToMCoordScore", "IntentionPredictionF1", "StrategySwitchAccuracy"
 OUTCOMES = ("DeadlockRate", "CollisionRate", "SuccessRate")

@@ -12,7 +12,7 @@ from common import Experiment, data_path, leave_out
 from bayestom import BayestomError
 from bayestom.core.progress import progress
 from bayestom.dialogue.sotopia import KINDS, Cast, compare, package, play, read_scenarios
-from bayestom.report.tables import Table
+from bayestom.report import Table
 
 parser = parser_with_model()
 for role, default in {"policy": "model", "partner": "policy", "judge": "partner", "mind": "judge"}.items():

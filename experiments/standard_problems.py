@@ -6,7 +6,7 @@ from typing import Any
 from common import Experiment, data_path
 
 from bayestom import BayestomError, planning
-from bayestom.report.tables import Table
+from bayestom.report import Table
 
 HORIZON = 20  # for a file whose discount is 1
 QUICK = "Tiger", "1d", "concert"

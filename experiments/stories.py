@@ -9,9 +9,8 @@ from bayestom import BayestomError
 from bayestom.beliefs import Question, Reply, Tracker
 from bayestom.core.progress import progress
 from bayestom.core.stats import rate_interval
+from bayestom.report import Table, draw_timeline
 from bayestom.report.canvas import COLOURS, GREY, canvas, draw_estimates
-from bayestom.report.tables import Table
-from bayestom.report.timeline import draw_timeline
 
 SECRET_WITNESS = """Lena hides the key under the mat. Lena leaves.
 Through the window, she secretly watches Omar move the key to the vase.

@@ -10,6 +10,7 @@ from .dialogue import accuracy_table as accuracy_table
 from .dialogue import draw_belief as draw_belief
 from .dialogue import draw_casino as draw_casino
 from .dialogue import draw_panels as draw_panels
+from .explanation import precise as precise
 from .explanation_page import write_report as write_report
 from .fits import draw_model_comparison as draw_model_comparison
 from .fits import draw_predictive_check as draw_predictive_check
@@ -18,6 +19,7 @@ from .fits import draw_recovery as draw_recovery
 from .fits import fit_table as fit_table
 from .lane.figures import draw_comparison as draw_comparison
 from .lane.figures import draw_episode as draw_episode
+from .lane.tables import context_name as context_name
 from .learning import draw_generalisation as draw_generalisation
 from .learning import draw_learning_curves as draw_learning_curves
 from .learning import gate_table as gate_table
