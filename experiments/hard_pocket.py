@@ -85,7 +85,10 @@ settings = {
 
 
 def table(title: str, subject: str, results: dict, columns: dict[str, str], *notes: str) -> Table:
-    rows = [[words(label), *(precise(result[name]) for name in columns)] for label, result in results.items()]
+    rows = [
+        [label.replace("_", " "), *(precise(result[name]) for name in columns)]
+        for label, result in results.items()
+    ]
     return Table(title, [subject, *columns.values()], rows, notes)
 
 

@@ -15,9 +15,8 @@ from common import Experiment, data_path
 
 import bayestom as bt
 from bayestom.core.stats import mean_interval
-from bayestom.planning import POMCP, BeliefPoint, FastPOMCP, Solution, read_pomdp, solve
-from bayestom.planning.process import ENDED
-from bayestom.report.tables import Table
+from bayestom.planning import ENDED, POMCP, BeliefPoint, FastPOMCP, Solution, read_pomdp, solve
+from bayestom.report import Table
 
 TASKS = ("rps-bots", "Hallway.pomdp", "TagAvoid.pomdp")
 PLANNERS = {

@@ -51,8 +51,8 @@ class Process:
     Attributes:
         actions, observations, hidden: The labels.
         situation: `[visible, action]`.
-        dynamics: P(observation, next hidden | situation, hidden), with the row `situation * len(hidden) + hidden`
-            and the column `observation * len(hidden) + next hidden`.
+        dynamics: P(observation, next hidden | situation, hidden), with the row `situation * len(hidden) +
+            hidden` and the column `observation * len(hidden) + next hidden`.
         next_visible, payoff: `[visible, action, observation]`.
         rewards: `[payoff, hidden]`, for the hidden state before the step.
         start: The first hidden state's probabilities.

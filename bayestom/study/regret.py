@@ -20,13 +20,13 @@ from bayestom.planning.action_values import action_value
 from bayestom.task.episodes import Episodes
 from bayestom.task.viewpoint import AnyBelief, Viewpoint
 
-SAME = 1e-7  # beliefs, or values in a task's scale, that are this close differ only by rounding or a tiny lapse rate
-_REHEARSING = 8.0  # the solver's effort on all the episodes that an observer judges
+# Beliefs, or values in a task's scale, that are this close differ only by rounding or a tiny lapse rate.
+SAME = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
 class Losses:
-    """The verdict on every step, as arrays `[episode, step]`. Past an episode's end a loss is 0 and an action -1.
+    """The verdict on every step, as arrays `[episode, step]`. Past the end, a loss is 0 and an action -1.
 
     Attributes:
         best: The action with the highest value; the one taken, if that is as good as any.
