@@ -22,6 +22,7 @@ from bayestom.task.viewpoint import AnyBelief, Viewpoint
 
 # Beliefs, or values in a task's scale, that are this close differ only by rounding or a tiny lapse rate.
 SAME = 1e-7
+_REHEARSING = 8.0  # the solver's effort on all the episodes that an observer judges
 
 
 @dataclass(frozen=True, eq=False)

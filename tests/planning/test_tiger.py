@@ -52,12 +52,14 @@ def test_the_exact_planner_gives_the_true_values(tables, left, horizon, discount
     np.testing.assert_allclose(values, true_values(left, horizon, discount), atol=1e-9)
 
 
-@pytest.mark.parametrize(("planner", "many", "error"), [(FastPOMCP, 400_000, 0.8), (POMCP, 30_000, 2)])
-def test_both_pomcps_converge_to_the_true_values(tables, planner, many, error):
+@pytest.mark.parametrize(
+    ("planner", "many"), [(FastPOMCP, 400_000), pytest.param(POMCP, 150_000, marks=pytest.mark.slow)]
+)
+def test_both_pomcps_converge_to_the_true_values(tables, planner, many):
     belief, expected = start(tables, 0.85, 3), true_values(0.85, 3)
     few, lots = (planner(count, 150, rollouts=True).plan(belief, seed=1) for count in (200, many))
     assert lots.action == np.argmax(expected)
-    assert abs(lots.values[0] - expected[0]) < min(error, abs(few.values[0] - expected[0]))
+    assert abs(lots.values[0] - expected[0]) < min(0.8, abs(few.values[0] - expected[0]))
     evenly = planner(30_000, 1e6, rollouts=True).plan(
         start(tables, 0.85, 1), seed=1
     )  # so that poor actions are tried too
