@@ -24,8 +24,8 @@ try:
 except ImportError:
     leave_out("reading the people's games needs the extra data")
 names = options.model or ([SMALL] if quick else [MEASURED, DEFAULT_MODEL])
-games = options.games or ([2] if quick else [28, 7] if options.model is None else [28] * len(names))
-task, episodes = bt.load_task("rps-bots", horizon=2 if quick else None), 2 if quick else 210
+games = options.games or ([2] if quick else [6, 2] if options.model is None else [14] * len(names))
+task, episodes = bt.load_task("rps-bots", horizon=2 if quick else None), 2 if quick else 140
 
 rounds = rdata.read_rda(data_path("games/rps_v2_data.RData"))["bot_data"]
 people, bots = (rounds[rounds.is_bot == side].set_index(["game_id", "round_index"]) for side in (0, 1))

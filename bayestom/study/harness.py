@@ -1,6 +1,7 @@
 """Playing a policy through a task's episodes. With one seed, every policy meets the same draws."""
 
 import sys
+from concurrent.futures import CancelledError
 from contextlib import redirect_stdout
 from typing import Any, NamedTuple
 
@@ -58,7 +59,7 @@ def _decide(
     truth = [jax.tree.map(lambda field: field[row], state)] if told else []
     try:
         reply = policy(inputs, memory, *truth)
-    except BayestomError:
+    except (BayestomError, CancelledError):
         raise
     except (Exception, SystemExit) as error:
         raise BayestomError(f"it raised {describe(error)}") from error
