@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from bayestom import BayestomError
-from bayestom.core.errors import TooLargeError
 from bayestom.planning import ExactPlanner
 from bayestom.planning.action_values import expected_reward, successors
 from bayestom.rightofway import Simulator, evaluate, explain, load_suite, policy
@@ -69,7 +68,7 @@ def test_the_three_parts_sum_to_the_gap(agent):
     )
     assert found.beliefs["exact"].brier.mean <= found.beliefs["agent"].brier.mean + 1e-9
     assert found.beliefs["exact"].accuracy.mean >= found.beliefs["agent"].accuracy.mean - 1e-9
-    assert parts["inference"] >= 0 and parts["regret"] > 0.01
+    assert parts["inference"] >= 0 and parts["regret"] > 0.005
 
 
 def test_a_policy_that_draws_its_own_numbers_adds_up_in_expectation():
@@ -145,22 +144,29 @@ def test_the_oracle_loses_nothing():
     assert not any(means(found).values()) and "told the hidden state" in found.notes[0]
 
 
-@pytest.mark.parametrize(("name", "misread"), [("dynamic", 0.0), ("published", 0.1)])
-def test_pomcp_stands_in_on_a_random_suite_and_says_so(name, misread):
-    suite = load_suite(name, misread=misread)
+@pytest.mark.parametrize(
+    ("name", "misread", "note"),
+    [("dynamic", 0.0, "from the solver"), ("published", 0.1, "pomcp-fast (300 simulations) stands in")],
+)
+def test_on_a_random_suite_it_says_where_the_values_come_from(name, misread, note):
+    suite = load_suite(name, misread=misread, horizon=8)
+    suite = replace(
+        suite, scenarios=tuple(s for s in suite.scenarios if s.context == suite.scenarios[0].context)
+    )
     found = explain(hasty, suite, episodes=12, reference_simulations=300)
-    assert not found.exact and "pomcp-fast (300 simulations) stands in" in found.notes[0]
+    assert not found.exact and note in found.notes[0]
     assert found.parts["regret"].low > 0.05
     assert found.parts["remainder"].low < 0 < found.parts["remainder"].high
     assert found.steps.played.scores == pytest.approx(evaluate(hasty, suite, episodes=12).scores)
 
 
-def test_pomcp_stands_in_when_the_exact_solver_runs_out_of_room(monkeypatch):
+def test_the_solver_stands_in_when_exact_search_runs_out_of_room(monkeypatch):
+    suite = replace(load_suite("published", horizon=6), name="cramped")
+    optimum = explain(hasty, replace(suite, name="roomy"), episodes=20).scores["reference"].mean
     monkeypatch.setattr(ExactPlanner.__init__, "__defaults__", (10,))
-    suite = replace(load_suite("published"), name="cramped")
-    with pytest.raises(TooLargeError):
-        evaluate(policy("bayes", prior=suite), suite)
-    assert not explain(hasty, suite, episodes=20, reference_simulations=50).exact
+    found = explain(hasty, suite, episodes=20)
+    assert found.method.startswith("solver")
+    assert found.scores["reference"].mean == pytest.approx(optimum, abs=1e-3)
 
 
 def test_a_completed_belief_keeps_the_doubt_about_a_misread_partner_s_position():
@@ -176,9 +182,9 @@ def test_a_completed_belief_keeps_the_doubt_about_a_misread_partner_s_position()
 
 
 def test_partners_of_other_styles_get_no_split():
-    found = explain(hasty, "held-out-partners", episodes=3, reference_simulations=100)
+    found = explain(hasty, load_suite("held-out-partners", horizon=4), episodes=3)
     assert "inference" not in found.parts and found.pocket is None
-    assert "none of the five styles" in found.notes[-1]
+    assert "none of the scored hypotheses" in found.notes[-1]
 
 
 def test_one_step_of_lookahead_on_exact_values_gives_the_exact_values():

@@ -17,6 +17,7 @@ def test_the_yardsticks_of_rps_bots():
     assert values["reactive"][0] >= 12.4
 
 
+@pytest.mark.slow
 def test_the_true_bot_is_the_likeliest_in_every_real_game(data):
     rounds = pytest.importorskip("rdata").read_rda(data("games/rps_v2_data.RData"))["bot_data"]
     people, bots = (rounds[rounds.is_bot == side].set_index(["game_id", "round_index"]) for side in (0, 1))

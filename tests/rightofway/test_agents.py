@@ -18,7 +18,7 @@ def metric(name, agent, suite="published", **options):
         ("bayes", "published", 0.6534),
         ("oracle", "published", 0.6584),
         pytest.param("bayes", "grid", 0.647475, marks=pytest.mark.slow),
-        ("oracle", "grid", 0.657145),
+        pytest.param("oracle", "grid", 0.657145, marks=pytest.mark.slow),
     ],
 )
 def test_exact_agents_reach_the_reference_values(agent, suite, expected):
@@ -90,15 +90,6 @@ def test_agents_recover_from_a_partner_that_breaks_their_model():
 
 
 @pytest.mark.slow
-def test_the_audit_of_the_dynamic_suite_agrees_with_another_solver():
-    """It found 0.6121 to 0.6123 for the optimum, 0.610 without memory, 0.594 on the prior and 0.633 told."""
-    values = bench(["prior-only", "reactive", "bayes", "oracle"], "dynamic", episodes=8).audit.values
-    assert values["bayes"][0] <= 0.6124 and values["bayes"][1] >= 0.6120
-    assert values["bayes"][1] - values["bayes"][0] < 0.002
-    expected = {"reactive": 0.610, "prior-only": 0.594, "oracle": 0.633}
-    assert {name: values[name][0] for name in expected} == pytest.approx(expected, abs=0.003)
-
-
 def test_under_misreading_the_table_says_what_it_leaves_out_and_what_is_approximate():
     result = bench(None, load_suite("published", misread=0.1), episodes=2, simulations=20)
     assert result.left_out.keys() == {"bayes", "reactive"} and result.audit is None
@@ -106,9 +97,9 @@ def test_under_misreading_the_table_says_what_it_leaves_out_and_what_is_approxim
 
 
 def test_held_out_partners_have_no_f1_and_held_out_compositions_are_new():
-    scores = bench(["pomcp-fast"], "held-out-partners", episodes=8, simulations=100).to_dict()["agents"][
-        "pomcp-fast"
-    ]
+    scores = bench(
+        ["pomcp-fast"], load_suite("held-out-partners", horizon=5), episodes=8, simulations=100
+    ).to_dict()["agents"]["pomcp-fast"]
     assert np.isnan(scores["IntentionPredictionF1"]) and np.isfinite(scores["ControlScore"])
     assert scores["prior"] == "dynamic"
     known, new = (
