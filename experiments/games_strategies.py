@@ -9,7 +9,7 @@ from common import Experiment
 import bayestom as bt
 from bayestom.core.stats import Estimate
 from bayestom.inference.fitting import diagnostics
-from bayestom.report import Table, draw_predictive_check
+from bayestom.report import Table
 from bayestom.report.canvas import COLOURS, canvas, draw_estimates
 
 experiment = Experiment(__file__, __doc__)
@@ -19,7 +19,7 @@ log, strategies = as_log(frame, model), model.hidden["strategy"]
 people = frame.groupby("treatment")["id"].nunique()
 BY = {"shares": "treatment", "tremble": "treatment"}
 
-data = bt.fit(model, log, by=BY, draws=20 if experiment.quick else 1000, predictive=not experiment.quick)
+data = bt.fit(model, log, by=BY, draws=20 if experiment.quick else 1000, predictive=False)
 summary, best = diagnostics.summary(data), bt.maximum_likelihood(model, log, by=BY).params
 shares = {
     treatment: [
@@ -62,19 +62,4 @@ tables = [
     ),
 ]
 result = {"posterior": summary, "maximum_likelihood": best_rows, "divergences": diverged}
-
-if not experiment.quick:
-    check = bt.predictive_check(data, log, bins=8).query("label == 'd'")
-    draw_predictive_check(check, experiment.figure("check"))
-    tables.append(
-        Table(
-            "The share of defections, by period", list(check.columns[2:]), check.iloc[:, 2:].values.tolist()
-        )
-    )
-    fits = {"by treatment": data, "pooled": bt.fit(model, log, predictive=False)}
-    scores = {name: bt.loo(fitted, model, log) for name, fitted in fits.items()}
-    gaps = bt.compare_models(scores).table[["elpd", "elpd_diff", "diff_se"]]
-    notes = [f"{name}: {score!r}." for name, score in scores.items()]
-    tables.append(Table("Leaving out each person", ["fit", *gaps.columns], list(gaps.itertuples()), notes))
-    result |= {"check": check.to_dict("records"), "loo": gaps.to_dict("index")}
 experiment.record(result, tables, seeds=[0])
