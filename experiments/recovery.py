@@ -7,7 +7,7 @@ from common import ROOT, Experiment
 
 from bayestom.core.stats import mean_interval
 from bayestom.inference.fitting import diagnostics
-from bayestom.report.tables import Table
+from bayestom.report import Table
 from bayestom.rightofway import FitWarning, fit, simulate
 
 experiment = Experiment(__file__, __doc__)
