@@ -7,9 +7,7 @@ import numpy as np
 from common import Experiment
 from scipy import stats
 
-from bayestom.report import draw_ranks
-from bayestom.report import calibration_plot
-from bayestom.report import Table
+from bayestom.report import Table, calibration_plot, draw_ranks
 from bayestom.rightofway import FitWarning, fit, infer, load_model, load_suite, simulate
 
 experiment = Experiment(__file__, __doc__)

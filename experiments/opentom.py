@@ -14,7 +14,7 @@ from bayestom import BayestomError
 from bayestom.beliefs import Entailment, NeuralReader, Tracker
 from bayestom.core.progress import progress
 from bayestom.core.stats import rate_interval
-from bayestom.report.tables import Table
+from bayestom.report import Table
 
 FILES = ("location_cg_fo", "location_fg_fo_new", "location_fg_so_new")
 SURE = 0.8

@@ -12,8 +12,8 @@ from bayestom import BayestomError
 from bayestom.beliefs import NeuralReader, Tracker
 from bayestom.core.progress import progress
 from bayestom.core.stats import rate_interval
+from bayestom.report import Table
 from bayestom.report.canvas import COLOURS, GREY, canvas, draw_estimates
-from bayestom.report.tables import Table
 
 SEED, DEVELOPED_ON = 0, 20
 NEGATION = re.compile(r"\b(not|never|cannot|unaware|without|fails?)\b|n't")

@@ -1,0 +1,1 @@
+from . import diagnostics as diagnostics
