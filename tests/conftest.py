@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # Many tests, and the processes that they start, compile the same programs, so each worker keeps them.
 COMPILED = tempfile.TemporaryDirectory(prefix="bayestom-jax-")
 os.environ.update(JAX_COMPILATION_CACHE_DIR=COMPILED.name, JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS="0")
+os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")  # small runs are mostly compilation
 
 # A folder of data beside the checkout is used if no other is named.
 if (BESIDE := ROOT.parent / "shared" / "data").is_dir():

@@ -76,6 +76,7 @@ def wait_then_assert(observation, t):
     return {"action": Action.WAIT if (t or 0) < 6 else Action.ASSERT, "state": (t or 0) + 1}
 
 
+@pytest.mark.slow
 def test_agents_recover_from_a_partner_that_breaks_their_model():
     noisy = load_suite(
         "published", parameters={"noise": 0.125}
@@ -96,6 +97,7 @@ def test_under_misreading_the_table_says_what_it_leaves_out_and_what_is_approxim
     assert result.about["oracle"]["method"].startswith("approximate")
 
 
+@pytest.mark.slow
 def test_held_out_partners_have_no_f1_and_held_out_compositions_are_new():
     scores = bench(
         ["pomcp-fast"], load_suite("held-out-partners", horizon=5), episodes=8, simulations=100

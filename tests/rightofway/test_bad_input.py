@@ -59,7 +59,7 @@ def with_cell(row, column, value):
         (FRAME.drop(index=2).to_csv(index=False), "jumps from step 1 to 3"),
         (with_cell(1, "position", 12), "row 3: position must be a number from 0 to 8"),
         (
-            with_cell(0, "partner_action", "yield"),
+            with_cell(0, "partner_action", "yield").replace("partner_position", "note"),
             "--lapse 0.05, or use the noisy partners of --suite dynamic",
         ),
         (FRAME.drop(columns="norm").to_csv(index=False), "no column norm"),
