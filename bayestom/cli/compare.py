@@ -16,7 +16,9 @@ def _beliefs(checkpoint: Path | None, specs: list[str], task: Any) -> dict[str, 
     from bayestom import learning
     from bayestom.core.usercode import load_attribute
 
-    beliefs = {} if checkpoint is None else {"recurrent": learning.load_policy(checkpoint).watcher(task)}
+    beliefs: dict[str, Any] = {}
+    if checkpoint is not None:
+        beliefs["recurrent"] = learning.load_policy(checkpoint).watcher(task)
     for spec in specs:
         if ":" not in spec:
             raise BayestomError(f"--belief takes file.py:function or module:function, not {spec!r}.")

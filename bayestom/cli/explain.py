@@ -63,7 +63,7 @@ def explain(
         chosen = options.other_task(task, horizon, params, suite=suite, misread=misread, **assumed)
     columns = options.log_columns(subject, episode, step, column)
     player = chosen.read_log(agent, columns) if recorded else options.resolve_agent(agent)
-    run = {
+    run: dict[str, Any] = {
         name: value
         for name, value in (assumed | {"simulations": simulations, "llm": llm}).items()
         if value is not None

@@ -91,7 +91,8 @@ def draw_model_comparison(comparison: "ModelComparison", path: PathLike | None =
         Estimate(gap, gap - 1.96 * error, gap + 1.96 * error, count)
         for gap, error in zip(table["elpd_diff"], table["diff_se"], strict=True)
     ]
-    shares = [Estimate(*row, count) for row in table[["share", "share_low", "share_high"]].to_numpy()]
+    bounds = table[["share", "share_low", "share_high"]].to_numpy()
+    shares = [Estimate(share, low, high, count) for share, low, high in bounds]
     with canvas(path, 1, 3, size=(11.5, 1.6 + 0.4 * len(names)), sharey=True) as (figure, panels):
         draw_estimates(panels[0], names, gaps)
         panels[0].set(title="All subjects together", xlabel="elpd less the best model's, 95% interval")

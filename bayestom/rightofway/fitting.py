@@ -113,7 +113,8 @@ def fit(
             "prior_predictive": _predicted_counts(setup, prior, rng),
         }
     name = _model_name(suite.partner if model is None else model)
-    attrs = header(lane.model, seed) | {"lapse": setup.lapse, "suite": suite.name, "model": name}
+    attrs = header(lane.model, seed)
+    attrs.update(lapse=setup.lapse, suite=suite.name, model=name)
     coords = {"episode": episode_ids(log), "action": ACTIONS, "partner": subject_ids(log)}
     data = diagnostics.to_arviz(groups, coords=coords, attrs=attrs)
     diagnostics.warn_of_problems(data)

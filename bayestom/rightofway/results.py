@@ -108,7 +108,7 @@ class LaneExplanation(Explanation):
         return super().to_dict() | {
             "suite": self.suite.name,
             "costly_from": self.steps.threshold,
-            "hard_pocket": self.pocket and [cell._asdict() for cell in self.pocket],
+            "hard_pocket": None if self.pocket is None else [cell._asdict() for cell in self.pocket],
             "failure_modes": self.failure_modes,
             "action_counts": self.action_counts,
         }

@@ -120,7 +120,7 @@ def explain(
         raise BayestomError(
             f"{next(iter(assumed))} sets up a built-in agent; it cannot change {name_of(agent)}."
         )
-    settings = {
+    settings: dict[str, Any] = {
         "episodes": episodes,
         "seed": seed,
         "reference_simulations": reference_simulations,

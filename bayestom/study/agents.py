@@ -149,7 +149,7 @@ class Blind(Agent):
 
 def search(viewpoint: Viewpoint, simulations: int | None = None, *, compiled: bool = True) -> Any:
     """The compiled POMCP, or pomdp-py's, set up for a viewpoint."""
-    settings = viewpoint.search_settings(compiled) | (
+    settings: dict[str, Any] = viewpoint.search_settings(compiled) | (
         {} if simulations is None else {"simulations": simulations}
     )
     return (planning.FastPOMCP if compiled else planning.POMCP)(**settings)

@@ -123,9 +123,9 @@ def bench(
     count, runs, about, left_out = count_episodes(task.simulator, episodes), {}, {}, {}
     for label in sorted(named, key=built_in.__contains__):  # a user's policy goes first, and so fails early
         try:
+            given = named[label]
             players = [
-                policy(task, built_in[label], seed=s, **options) if label in built_in else named[label]
-                for s in seeds
+                policy(task, given, seed=s, **options) if isinstance(given, str) else given for s in seeds
             ]
             runs[label] = [
                 evaluate(task, player, episodes=count, seed=seed, name=label)

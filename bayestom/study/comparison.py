@@ -88,9 +88,8 @@ def _temperature(task: Task, raw: LanguageBelief, agent: Planner, episodes: int,
     practice = play(agent, task.simulator, draws, "practice")
     beliefs, stories = replay(raw, practice, _observations(practice, draws))
     priors = np.maximum(beliefs[:, 0], 1e-9)
-    return fit_temperature(
-        [story.evidence for story in stories], practice.truth[:, 0], priors=priors, seed=seed
-    )
+    truth = practice.truth[:, 0].tolist()
+    return fit_temperature([story.evidence for story in stories], truth, priors=priors, seed=seed)
 
 
 def _belief_row(
@@ -173,4 +172,5 @@ def compare(
                 "return_below_exact": paired_difference([played], [own]),
             }
             advance(1)
-    return Comparison(task, count, seed, rows, curves, agent.about["method"], language and language.name, fit)
+    model_name = None if language is None else language.name
+    return Comparison(task, count, seed, rows, curves, agent.about["method"], model_name, fit)

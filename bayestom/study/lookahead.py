@@ -59,9 +59,9 @@ class Lookahead:
             np.array(list(itertools.product(actions, repeat=depth))),
             particles or PARTICLES,
         )
-        self._begin, self._advance, self._plan = map(
-            jax.jit, (self._begin_one, self._advance_one, self._plan_one)
-        )
+        self._begin = jax.jit(self._begin_one)
+        self._advance = jax.jit(self._advance_one)
+        self._plan = jax.jit(self._plan_one)
         self.about = {
             "prior": task.name,
             "objective": "reward",
@@ -140,5 +140,5 @@ class Lookahead:
 
 def _row(index: jax.Array, observed: Arrays, inputs: Arrays) -> Row:
     """A step with nothing missing, as the particle filter reads it."""
-    columns = ({name: Column(value) for name, value in values.items()} for values in (observed, inputs))
-    return Row(*columns, index=index, episode=0, boundary=SAME_EPISODE, branches=1, goes_on=True)
+    seen, given = ({name: Column(value) for name, value in values.items()} for values in (observed, inputs))
+    return Row(seen, given, index=index, episode=0, boundary=SAME_EPISODE, branches=1, goes_on=True)

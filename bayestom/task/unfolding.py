@@ -187,7 +187,7 @@ def unfold(
     graph = _WorldGraph(model, tables, world, len(actions))
     if scored not in tables.changing and _memory_is_visible(tables):
         variables, start = tables.static, tables.initial.sum(axis=1)
-        reach = (tables.kernel > 0).any(axis=2).swapaxes(1, 2)
+        reach = tables.kernel.sum(axis=2).swapaxes(1, 2) > 0
         next_memory = np.where(reach.any(axis=-1), reach.argmax(axis=-1), ENDED)
         first_memory = int(tables.initial.sum(axis=0).argmax())
         kernels = tables.kernel.sum(axis=-1).transpose(0, 3, 1, 2)[..., None, None]

@@ -1,6 +1,6 @@
 """Which of a question's choices a value from the story stands for."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -43,12 +43,13 @@ def as_choices(reply: Reply, choices: Sequence[str], first: str | None, scorer: 
         v for v, p in reply.probabilities.items() if v not in (UNKNOWN, NOTHING) and (p > 0.01 or v == first)
     ]
     meant = {value: _choice_for(value, named, scorer) for value in values if named}
-    probs = Counter[str]()
+    probs = defaultdict[str, float](float)
     for value, p in reply.probabilities.items():
         probs[meant.get(value) or value] += p
     untold = [choice for choice in named if choice not in meant.values()]
     guess = meant.get(first) if first else untold[0] if len(untold) == 1 and values else None
     if guess and len(named) == len(choices):
         guessed = _GUESSES_THE_FIRST * probs[UNKNOWN]
-        probs.update({guess: guessed, UNKNOWN: -guessed})
+        probs[guess] += guessed
+        probs[UNKNOWN] -= guessed
     return replace(reply, probabilities=dict(probs))

@@ -73,7 +73,8 @@ class NeuralReader:
         people = {name for passage in passages for name in passage.people}
         of_places = question.lower().startswith("where") or any(map(_quotes_a_label, passages))
         asked = understand(asking, passages) if of_places or not in_statements(question, choices) else None
-        reply = asked and _Inquiry(asked, passages, choices, Scorer(self._judge, people)).reply(settings)
+        scorer = Scorer(self._judge, people)
+        reply = _Inquiry(asked, passages, choices, scorer).reply(settings) if asked else None
         if reply is None and len(choices) > 1:
             return States(self._judge).ask(story, question, choices, settings)
         return reply if choices or reply is None else _as_written(reply, story)

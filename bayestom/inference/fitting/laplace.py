@@ -63,7 +63,7 @@ def find_modes(target: Target, searches: int, seed: int, **options: float) -> li
     frame = target.frame
     draws = np.linalg.solve(frame.scale, (target.design.draw(searches, seed)[0] - frame.centre).T).T
     starts = [np.zeros(len(frame.centre)), *draws[1:].clip(-3, 3)]
-    ends = [_descend(target, start, **options) for start in starts if _is_finite(target, start)]
+    ends = [_descend(target, start, slice(None), **options) for start in starts if _is_finite(target, start)]
     return [(value, frame.centre + frame.scale @ point) for value, point in sorted(ends, key=lambda e: e[0])]
 
 

@@ -124,7 +124,7 @@ def _advance(
 
     def iterate(at: int, so_far: tuple[_State, jax.Array, jax.Array]) -> tuple[_State, jax.Array, jax.Array]:
         state, points, stats = so_far
-        step_size = jnp.exp(jnp.where(tunes, *state.tuning[:2]))
+        step_size = jnp.exp(jnp.where(tunes, state.tuning[0], state.tuning[1]))
         key = jax.random.wrap_key_data(seeds[at], impl="threefry2x32")
         state, row = _iterate(target, state, momenta[at], key, depth, step_size)
         tuned = _tune(target_accept - row[_STATS.index("acceptance_rate")], state.tuning)
@@ -145,7 +145,8 @@ class _Chain:
     def place(self, target: Target, point: np.ndarray) -> None:
         """Go to a point of a target's frame, and tune the step size afresh."""
         self.target = jax.device_put(target)
-        self.state = _State(point, *potential_and_gradient(self.target, point), _fresh_tuning(self.step_size))
+        potential, gradient = potential_and_gradient(self.target, point)
+        self.state = _State(point, potential, gradient, _fresh_tuning(self.step_size))
 
     def batch(self, count: int, depth: int, *, tunes: bool) -> None:
         momenta = self.rng.standard_normal((_BATCH, len(self.state.point)))

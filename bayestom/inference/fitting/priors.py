@@ -52,7 +52,8 @@ def _evaluate(model: Model, fixed: Mapping[str, Any], choose: Callable[[str, Any
         return values[name]
 
     with handlers.block(), handlers.substitute(substitute_fn=value_of), numpyro.validation_enabled(False):
-        model.parameters()
+        if model.parameters is not None:
+            model.parameters()
     return Evaluated(values, free, log_density)
 
 

@@ -174,7 +174,7 @@ class Episodes:
             start_group=pad_rows(starts[:, 0].astype(int), least=8),
         )
 
-    def _passes(self, matrices: np.ndarray, initial: np.ndarray, chosen: Any, **options: bool) -> Any:
+    def _passes(self, matrices: np.ndarray, initial: np.ndarray, chosen: Any, **options: Any) -> Any:
         possible = self._possible * chosen
         return forward_backward(
             self._trellis, matrices, self._kind, initial, self._start_of, possible, **options

@@ -130,7 +130,7 @@ class UnrolledLikelihood:
     total_of: np.ndarray
     unit_group: np.ndarray
 
-    def _log_case(self, params: Arrays, state: Arrays, row: Row, group: jax.Array) -> jax.Array:
+    def _log_case(self, params: Arrays, state: Arrays, row: Row, group: Any) -> jax.Array:
         sites, own = structure_of(self.model).step_sites, of_groups(params, group)
 
         def given(*at: jax.Array) -> jax.Array:
@@ -139,7 +139,7 @@ class UnrolledLikelihood:
 
         return log_sum(grid(given, list(sites.values())).ravel(), (0,))[0]
 
-    def _log_start(self, params: Arrays, group: jax.Array) -> jax.Array:
+    def _log_start(self, params: Arrays, group: Any) -> jax.Array:
         static, sites = self.model.static, structure_of(self.model).start_sites
 
         def given(*at: jax.Array) -> jax.Array:
@@ -202,9 +202,12 @@ def unroll(model: Model, data: Data, group: np.ndarray) -> UnrolledLikelihood:
     total_of = (unit[:, None] * statics + np.arange(statics)).ravel()
     entries, times = np.unique(total_of * len(first) + case, return_counts=True)
     padding = 0, padded_size(len(entries)) - len(entries)
+    states, rows, case_group = jax.tree.map(lambda column: pad_rows(column[first], least=64), cases)
     return UnrolledLikelihood(
         model,
-        *jax.tree.map(lambda column: pad_rows(column[first], least=64), cases),
+        states,
+        rows,
+        case_group,
         case=np.pad(entries % len(first), padding),
         times=np.pad(times, padding, constant_values=1).astype(float),
         total_of=np.pad(entries // len(first), padding, constant_values=total_of[-1] + 1),

@@ -53,8 +53,9 @@ def log_likelihood(
             check_choice("parameter", name, shapes)
         given = {name: params[name] if name in params else defaults()[name] for name in shapes}
         traced = any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(given))
-        widened = not (traced or jax.config.jax_enable_x64)
-        with jax.enable_x64(widened or jax.config.jax_enable_x64):
+        wide = jnp.result_type(float) == jnp.float64  # the caller has turned 64 bits on
+        widened = not (traced or wide)
+        with jax.enable_x64(widened or wide):
             values = {name: _by_group(name, given[name], shapes[name], subjects) for name in shapes}
             by_subject = any(len(value) > 1 for value in values.values())
             result = _pointwise(evidence(by_subject).likelihood, values)

@@ -103,7 +103,7 @@ def _units(setup: Setup) -> tuple[str, list[Any]]:
 
 def _unconstrained(posterior: Draws) -> dict[str, Any]:
     """The draws as the sampler sees them, from which `loo` computes further likelihoods."""
-    variables = {"population": ((*SAMPLE, "coordinate"), posterior.populations)}
+    variables: dict[str, Any] = {"population": ((*SAMPLE, "coordinate"), posterior.populations)}
     if posterior.offsets.size:
         variables["offsets"] = (*SAMPLE, "offset_of", "offset_coordinate"), posterior.offsets
     return variables
@@ -123,7 +123,9 @@ def _types(setup: Setup, posterior: Draws) -> dict[str, Any]:
     for cell in cells:
         for name, probs in setup.evidence.types(some.params(*cell)).items():
             totals[name] = totals.get(name, 0.0) + probs
-    variables = {f"p_{name}": ((unit, name), total / len(cells)) for name, total in totals.items()}
+    variables: dict[str, Any] = {
+        f"p_{name}": ((unit, name), total / len(cells)) for name, total in totals.items()
+    }
     labels = {name: ((name,), np.asarray(setup.design.model.hidden[name])) for name in totals}
     return variables and variables | labels | {unit: ((unit,), np.asarray(ids))}
 

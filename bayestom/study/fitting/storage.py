@@ -97,7 +97,7 @@ def load_fit(path: PathLike) -> Any:
 
 def read_options(data: Any) -> dict[str, Any]:
     """The `vary`, `by`, `params` and `spread` of `bayestom.fit`, and each `by` column's dimension."""
-    defaults = {"vary": [], "by": {}, "params": {}, "spread": {}, "dimensions": {}}
+    defaults: dict[str, Any] = {"vary": [], "by": {}, "params": {}, "spread": {}, "dimensions": {}}
     return defaults | json.loads(data["posterior"].attrs.get("options", "{}"))
 
 

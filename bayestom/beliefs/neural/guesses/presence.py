@@ -49,7 +49,7 @@ def comings_and_goings(
 
 def _on_one_scene(events: Sequence[ev.Event]) -> tuple[ev.Event, ...]:
     leaving = [event for event in events if isinstance(event, ev.Leave)]
-    return tuple(leaving or (ev.Enter(*event.people()) for event in events))
+    return tuple(leaving or (ev.Enter(agent) for event in events for agent in event.people()))
 
 
 def _may_be_verb(passage: Passage, at: int) -> bool:
@@ -62,7 +62,7 @@ def _may_be_verb(passage: Passage, at: int) -> bool:
 
 def _heading(passage: Passage, at: int) -> tuple[set[str], Phrase | None]:
     """The small words after a verb, and the place that follows them: ({"back", "to"}, kitchen)."""
-    small, at = set(), at + 1
+    small, at = set[str](), at + 1
     at = next((way + 1 for way in passage.where({"way"}, at, at + 3)), at)  # "made her way out"
     while (
         passage[at].is_adverb

@@ -85,10 +85,10 @@ def _sign_of_person(passage: Passage, start: int, end: int, is_asked: bool) -> i
 def with_people(words: Sequence[Word], people: Sequence[str]) -> list[Word]:
     """Each person as one word. A role takes in its determiner and its owner: "Julia's neighbor"."""
     by_key = {_name_key(name): name for name in people}
-    for name in people:
-        first_names = [other.split()[0] for other in people]
-        if " " in name and first_names.count(name.split()[0]) == 1:
-            by_key.setdefault(_name_key(name.split()[0]), name)
+    first_names = [person.split()[0] for person in people]
+    for person, first_name in zip(people, first_names, strict=True):
+        if " " in person and first_names.count(first_name) == 1:
+            by_key.setdefault(_name_key(first_name), person)
     result, at = list[Word](), 0
     while at < len(words):
         spans = ((end, by_key.get(_name_key(text_of(words[at:end])))) for end in range(at + 4, at, -1))
