@@ -18,8 +18,13 @@ def parser_with_model() -> argparse.ArgumentParser:
 
 def open_model(experiment: Experiment, name: str | None = None) -> llm.LanguageModel:
     """The named model. Without a name, ours; and if that cannot be had, the experiment is left out."""
-    if name := name or experiment.options.model:
+    if name:
         return _load(name)
+    if experiment.options.model:
+        model = _load(experiment.options.model)
+        if experiment.options.record:  # a chosen model's record stands beside the usual one
+            experiment.name += f"_{short_name(model)}"
+        return model
     try:
         return _load(SMALL if experiment.quick else MEASURED)
     except BayestomError as error:

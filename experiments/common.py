@@ -83,7 +83,8 @@ class Experiment:
         self.options = parser.parse_args()
         if self.options.record and (self.options.quick or self.options.out):
             parser.error("--record keeps a full run in the project, so it takes neither --quick nor --out")
-        self.name, self.quick, self._started = Path(script).stem, self.options.quick, time.monotonic()
+        self._script, self._started = Path(script), time.monotonic()
+        self.name, self.quick = self._script.stem, self.options.quick
         self.results = self.figures = self.options.out or ROOT / "build" / ("quick" if self.quick else "full")
         if self.options.record:
             self.results, self.figures = ROOT / "experiments" / "results", ROOT / "figures"
@@ -96,7 +97,7 @@ class Experiment:
 
     def record(self, result: Mapping[str, Any], tables: Sequence[Table], *, seeds: Sequence[int]) -> None:
         """Write NAME.json and NAME.md, and print one of them."""
-        command = " ".join(["python", f"experiments/{self.name}.py", *sys.argv[1:]])
+        command = " ".join(["python", f"experiments/{self._script.name}", *sys.argv[1:]])
         run = {"command": command, "seeds": list(seeds), "versions": _versions(), "cores": os.cpu_count()}
         document = {**result, "run": run | {"seconds": round(time.monotonic() - self._started, 1)}}
         write_json(self.results / f"{self.name}.json", document)
