@@ -36,7 +36,7 @@ class Timing:
             return self.horizon
         if self.patience == 1:
             raise BayestomError(
-                "the task has no discount, so its episodes would never end. Give a --horizon."
+                "the task's discount is 1, so its episodes would never end. Give a --horizon."
             )
         steps = math.ceil(math.log(NEGLIGIBLE) / math.log(max(self.patience, NEGLIGIBLE)))
         return check_count("the number of steps until the discount leaves nothing", steps, most=MAX_HORIZON)
