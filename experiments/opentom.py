@@ -83,7 +83,7 @@ def tracking(reader: NeuralReader) -> Answerer:
             if "cannot load" in str(error) or "extra" in str(error):
                 leave_out(str(error))
             return Answer("refused")
-        return Answer(reply.answer, reply.probabilities[reply.answer] >= SURE and not reply.unread)
+        return Answer(reply.answer, reply.probabilities.get(reply.answer, 0.0) >= SURE and not reply.unread)
 
     return answer
 
