@@ -15,7 +15,7 @@ from bayestom.beliefs.neural.reader import NeuralReader
 from bayestom.beliefs.queries import summaries
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import among
-from bayestom.beliefs.queries.doubt import with_unread
+from bayestom.beliefs.queries.doubt import with_gaps, with_unread
 from bayestom.beliefs.queries.groups import Group
 from bayestom.beliefs.queries.questions import Question, Reply
 from bayestom.beliefs.queries.salience import Recalled, Salience, rank, use_key
@@ -185,7 +185,8 @@ class Tracker:
             reply = among(reply, choices or options)
         if typed.holders and typed.thing:
             self._uses[typed.holders[0], typed.thing, typed.attribute] += 1
-        return self._with_unread(reply, typed)
+        reply = self._with_unread(reply, typed)
+        return with_gaps(reply, typed, self._story) if isinstance(question, str) else reply
 
     def _understand(self, question: str | Question) -> tuple[Question, list[str]]:
         story = self._story

@@ -33,6 +33,9 @@ class Reader:
         text = clean(text, "the story")
         read = Chat(self._interpreter, self._narration).read if is_chat(text) else self._narration
         unread = read(text)
+        unread += [
+            sentence for sentence in dict.fromkeys(self._interpreter.overlooked()) if sentence not in unread
+        ]
         return self._interpreter.context.finish(), [sentence[:1000] for sentence in unread]
 
     def _narration(self, text: str) -> list[str]:

@@ -189,8 +189,15 @@ class Context(Narrative):
         if phrase.words and not (phrase.of and phrase.of.pronoun and phrase.head in nouns.PARTS):
             return cast.resolve_thing(phrase, [*but, *filter(None, [avoid])])
         tests = (cast.is_container, cast.holders.__contains__, lambda thing: thing not in cast.place_of)
-        listed = [lambda thing: head_of(thing) in nouns.CONTAINERS] if not any(cast.mover.values()) else []
-        found = cast.recent_thing(*listed, *tests, but=but)
+        nothing_moved = not any(by and not cast.is_container(thing) for thing, by in cast.mover.items())
+        listed = [lambda thing: head_of(thing) in nouns.CONTAINERS] if nothing_moved else []
+        outer = [  # of a tin in a cupboard, or a disc on a desk, "it" is neither the cupboard nor the desk
+            place
+            for thing in cast.recent_things[:2]
+            if (place := cast.place_of.get(thing))
+            and (cast.is_container(thing) or (phrase.pronoun == "it" and head_of(place) in nouns.FURNITURE))
+        ]
+        found = cast.recent_thing(*listed, *tests, but=[*but, *outer] if nothing_moved else but)
         if found is None:
             raise UnclearError
         cast.mention(found)

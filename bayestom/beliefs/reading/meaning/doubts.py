@@ -101,8 +101,34 @@ def _drops_a_move(clause: Clause) -> bool:
     return bool(unused) or any(map(_drops_a_move, clause.purposes))
 
 
+def _drops_a_finding(context: Context, clause: Clause) -> bool:
+    """Does an infinitive that gave no event tell what a container holds, or is to hold?"""
+    telling = (
+        aim for aim in clause.purposes if aim.verb in verbs.HOLD | {"reveal", "find", "discover", "show"}
+    )
+    unused = any(aim.content or any(p.words and not p.referents for p in aim.objects) for aim in telling)
+    return unused and any(
+        context.cast.is_container(name) for p in clause.objects for name in p.referents or ()
+    )
+
+
+def may_have_missed(events: list[ev.Event], person: str, since: int) -> bool:
+    """Does another move a thing after event `since`, with no word on whether `person` was still there?"""
+    if any(
+        isinstance(e, ev.Enter | ev.Leave | ev.Attend | ev.Watch) and e.agent == person
+        for e in events[since:]
+    ):
+        return False
+    placed = {event.thing for event in events[:since] if isinstance(event, ev.Place)}
+    moves = [e for e in events[since:] if isinstance(e, ev.Place) and e.thing in placed and not e.secretly]
+    told = any(isinstance(event, ev.Witness) and event.agent == person for event in events[since:])
+    return not told and any(move.by and person not in move.people() for move in moves)
+
+
 def is_doubtful(context: Context, clause: Clause, events: list[ev.Event]) -> bool:
     """Should the sentence be listed as unread, given the events that this clause gave?"""
+    if clause.purposes and _drops_a_finding(context, clause):
+        return True
     if not events:
         unexplained = _drops_a_move(clause) or _tampers_with_label(context, clause)
         return unexplained or not _changes_nothing(context, clause)

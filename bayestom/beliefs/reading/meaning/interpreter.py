@@ -6,13 +6,14 @@ from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.cast import Cast
 from bayestom.beliefs.reading.meaning.context import Context
-from bayestom.beliefs.reading.meaning.doubts import is_doubtful
+from bayestom.beliefs.reading.meaning.doubts import is_doubtful, may_have_missed
 from bayestom.beliefs.reading.meaning.frames.table import frames_for
 from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE, Sentence
 from bayestom.beliefs.reading.meaning.recasting import recast, untagged
-from bayestom.beliefs.reading.syntax.clauses import Clause, UnclearError
+from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError
 
 MAX_CLAUSES = 80  # in one sentence, counting those that an ellipsis repeats
+_AHEAD = 30  # events, within which a clause that was passed over may matter
 
 
 def _background(clauses: list[Clause]) -> list[Clause]:
@@ -24,11 +25,18 @@ def _background(clauses: list[Clause]) -> list[Clause]:
     return found
 
 
+def _is_called(phrase: Phrase, acts: bool) -> bool:
+    """Is this surely someone's name: one that `acts`, or "her friend Ola"?"""
+    with_role = phrase.words and phrase.words[-1].capital and not nouns.ROLES.isdisjoint(phrase.spelled[:-1])
+    return bool(with_role) or (acts and phrase.is_name)
+
+
 class Interpreter:
     """Reads sentences into `context.events`."""
 
     def __init__(self, cast: Cast) -> None:
         self.cast, self.context, self._clauses_read = cast, Context(cast, self._interpret), 0
+        self._passed_over: dict[str, tuple[int, str]] = {}  # by person: the next event's index, and the text
 
     def begin(self, text: str) -> Sentence:
         """Start a sentence: the events that follow come from this text."""
@@ -47,14 +55,20 @@ class Interpreter:
         for clause in clauses if clauses and clauses[0].earlier else clauses[1:]:
             self._introduce(clause)
         for clause in (*_background(clauses), *clauses):
-            try:
-                self._interpret(clause)
-            except UnclearError:
-                sentence.doubtful = True
-                self._keep_in_mind(clause)
+            self._try(clause)
         for event in sentence.afterwards:
             context.emit(event)
         return bool(clauses) and not (sentence.doubtful or sentence.owed)
+
+    def _try(self, clause: Clause) -> None:
+        """A clause that cannot be read does not stop the others, unless it is part of a claim."""
+        try:
+            self._interpret(clause)
+        except UnclearError:
+            if self.context.supposing:
+                raise
+            self.context.sentence.doubtful = True
+            self._keep_in_mind(clause)
 
     def _introduce(self, clause: Clause) -> None:
         """Clauses out of order may use a pronoun before its name."""
@@ -71,8 +85,10 @@ class Interpreter:
         for phrase in (*clause.objects, *clause.subjects):
             if known := phrase.words and (cast.find_person(phrase.text) or cast.find_thing(phrase.text)):
                 cast.mention(known)
-            elif phrase in clause.subjects and clause.objects and phrase.is_name:
+            elif phrase in clause.subjects and _is_called(phrase, bool(clause.objects)):
                 self.context.others([phrase], [])
+            elif phrase.head in nouns.CONTAINERS and phrase.words:
+                self.context.things([phrase])
         if not cast.place_of and self.context.has_people(clause):
             self.context.take_up(replace(clause, verb="make", negated=False))
 
@@ -100,7 +116,7 @@ class Interpreter:
         for inner in earlier:
             if "restrictive" in inner.marks and inner.objects and context.is_placed(inner.objects[-1]):
                 continue  # it only says which thing is meant
-            (clause.later.append if inner.verb in verbs.SAY else self._interpret)(inner)
+            (clause.later.append if inner.verb in verbs.SAY else self._try)(inner)
         self._main(recast(context, clause))
         if (clause.objects or clause.verb == "play") and clause.verb not in verbs.PLAIN_JOURNEYS:
             context.take_up(clause)
@@ -132,6 +148,21 @@ class Interpreter:
             self._mention(clause)
         if not (context.supposing or context.sentence.doubtful):
             context.sentence.doubtful = is_doubtful(context, clause, context.sentence.given[start:])
+            if len(context.sentence.given) == start:
+                self._note_passed_over(clause)
+
+    def _note_passed_over(self, clause: Clause) -> None:
+        """A clause with a place or an aim that gave no event may yet have taken someone off the scene."""
+        goes = clause.after(grammar.TOWARDS) or clause.purposes or clause.marks & grammar.PARTICLES
+        if goes and not (clause.negated or clause.modal):
+            named = {name for phrase in clause.phrases for name in phrase.referents or ()}
+            for name in filter(self.cast.is_person, named - self.cast.away):
+                self._passed_over[name] = len(self.context.events), self.context.sentence.text
+
+    def overlooked(self) -> list[str]:
+        """The sentences that were passed over, and turn out to be the last word on a bystander."""
+        events, passed = self.context.events, sorted(self._passed_over.items())
+        return [text for name, (at, text) in passed if may_have_missed(events[: at + _AHEAD], name, at)]
 
     def _takes_place(self, clause: Clause) -> bool:
         """False of what nearly happens, is an aim or is mere time. What only may happen is unclear."""

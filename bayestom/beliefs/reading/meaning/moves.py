@@ -16,7 +16,7 @@ def set_the_scene(context: Context, clause: Clause, agents: list[str], used: Phr
         if within and context.is_room(phrase):
             room = context.room(phrase)
             if room not in context.cast.holders or at < clause.fronted:
-                context.each(agents, ev.Enter, room, already=True)
+                context.each(agents, ev.Enter, room, already=phrase.head not in nouns.OCCASIONS)
 
 
 def label_by_name(context: Context, container: str, found: str = "") -> None:

@@ -98,6 +98,9 @@ class Roster:
         parts = _parts(name)
         named = {thing: _parts(thing) for thing in self.things.values() if thing not in self.subjects}
         found = [thing for thing, own in named.items() if own[-1:] == parts[-1:] and set(parts) <= set(own)]
+        if not found and len(parts) > 1:  # "the crayon box" is the box of crayons, and the other way round
+            turned = (parts[-1], "of", *parts[:-1]) if "of" not in parts else (*parts[2:], parts[0])
+            found = [thing for thing, own in named.items() if own[-len(turned) :] == turned]
         if not found and parts:
             longer = {thing: own for thing, own in named.items() if own[: len(parts)] == parts}
             places = self.holders | self.rooms  # "the chocolate" fits a chocolate bar, and no chocolate box

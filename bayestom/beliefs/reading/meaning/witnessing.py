@@ -25,7 +25,8 @@ def look_inside(
     if saw:
         return context.each(agents, ev.See, container, inside=True, secretly=secretly)
     filled = any(map(context.cast.mover.get, context.cast.held_in(container)))
-    return filled or context.each(agents, ev.Witness, False, container, ever=True)
+    strangers = [agent for agent in agents if not (filled and agent in context.cast.staged)]
+    return context.each(strangers, ev.Witness, False, container, ever=True)
 
 
 def witness(context: Context, agents: list[str], inner: Clause, saw: bool, secretly: bool) -> None:

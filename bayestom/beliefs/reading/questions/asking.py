@@ -12,9 +12,11 @@ from bayestom.beliefs.queries.supposing import edited, last_like
 from bayestom.beliefs.reading.lexicon.rewrites import IN_QUESTIONS
 from bayestom.beliefs.reading.meaning.cast import SOMEONE, Cast
 from bayestom.beliefs.reading.meaning.interpreter import Interpreter
+from bayestom.beliefs.reading.questions.instructions import without_instructions
 from bayestom.beliefs.reading.questions.main_clause import main_question
 from bayestom.beliefs.reading.questions.suppositions import described, named_in
 from bayestom.beliefs.reading.syntax.text import clean, sentences
+from bayestom.beliefs.story.steps import UNKNOWN
 from bayestom.core.errors import BayestomError
 
 MAX_QUESTION = 2_000
@@ -54,17 +56,29 @@ def _split(text: str, joiners: re.Pattern[str]) -> Split | None:
 def parse_question(text: str, cast: Cast, story: FilteredStory) -> Understood:
     """Statements before the question are supposed to follow the story."""
     text, cast = " ".join(clean(text, "the question", MAX_QUESTION).split()), cast.copy()
+    text = without_instructions(text, cast)
     opens_as_question = re.match(_OPENS, text, re.IGNORECASE) or _WHAT_IF.search(text)
-    parts = [] if opens_as_question else list(sentences(text))
-    parts = [part for part in parts if IN_QUESTIONS.apply(f"{part} ").strip()] or [text]  # no instructions
+    parts = [text] if opens_as_question else list(sentences(text)) or [text]
     count = len(list(takewhile(lambda part: part.endswith(".") and "__" not in part, parts[:-1])))
     interpreter = Interpreter(cast)
     for statement in parts[:count]:
         if not (interpreter.read(statement) or isinstance(interpreter.context.just_now, ev.See)):
             raise BayestomError(f"cannot read {statement!r:.200}, which comes before the question.")
     question, options = _understood(IN_QUESTIONS.apply(" ".join(parts[count:])), cast, story)
-    then = (*interpreter.context.finish(), *question.then)
+    then = (*_first_looks(question, cast, story), *interpreter.context.finish(), *question.then)
     return replace(question, then=then) if then else question, options
+
+
+def _first_looks(question: Question, cast: Cast, story: FilteredStory) -> list[ev.Event]:
+    """To ask what a newcomer takes a labelled container to hold is to suppose that they are shown it."""
+    of_contents = question.kind == "belief" and question.attribute == ev.CONTENTS and question.before is None
+    if not (of_contents and question.thing in cast.labelled):
+        return []
+    beliefs = {name: story.distribution(question.topic, [name]) for name in question.holders}
+    newcomers = [name for name, belief in beliefs.items() if belief[UNKNOWN] > 0.5]
+    shown = {event.agent for event in story.events if isinstance(event, ev.See | ev.Trait)}
+    looks = (ev.See(n, question.thing, text=f"(supposed) {n} sees the {question.thing}.") for n in newcomers)
+    return [look for look in looks if look.agent not in shown]
 
 
 def _understood(text: str, cast: Cast, story: FilteredStory) -> Understood:

@@ -4,14 +4,14 @@ from bayestom.beliefs.reading.lexicon import FORMS, grammar, nouns, verbs
 from bayestom.beliefs.reading.questions.parts import Parts, cues
 
 
-def question_word(parts: Parts) -> str | None:
-    """Where, what, who and so on; "" for a yes-or-no question, and `None` for none that we can answer."""
+def question_word(parts: Parts, stated: bool) -> str | None:
+    """Where, what, who and so on; "" for yes or no, or a `stated` claim to judge; `None` for anything else."""
     if parts.has(cues.CHANCE) or (parts.has({"how"}) and parts.has(cues.SURE)):
         return ""
     found = next((word for word in parts.words if word in cues.QUESTION_WORDS | cues.INVERTED), None)
     if found == "how":
         return "how" if parts.has({"much", "many"}) else None
-    return "" if found in cues.INVERTED else found
+    return "" if found in cues.INVERTED or (stated and not found) else found
 
 
 def _who(parts: Parts) -> str:

@@ -92,8 +92,8 @@ def main_question(whole: str, cast: Cast, story: FilteredStory) -> tuple[Questio
     """The typed question, and the alternatives that it offers."""
     text, subject = split_subject(whole, cast)
     parts = Scanner(text, cast, {key_of(v): v for values in cast.values.values() for v in values}).scan()
-    wh = question_word(parts)
-    has_topic = parts.things or parts.people or parts.has({"it", "they", "who", "label"})
+    wh = question_word(parts, stated=text.endswith("."))
+    has_topic = parts.things or parts.people or parts.has({"it", "they", "who", "label", "inside"})
     if wh is None or not has_topic or text.endswith((" the", " a")):
         raise unreadable(whole)
     if wh == "when":  # "when does it start?" is not about the story's start

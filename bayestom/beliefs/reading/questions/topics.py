@@ -48,6 +48,8 @@ def _main_thing(cast: Cast, story: FilteredStory) -> str | None:
                 return thing
             case ev.Place(thing, place, by) if place == by and thing not in cast.former:
                 described = described or thing
+            case ev.Place(thing, place) if place in cast.labelled and thing not in cast.former:
+                return place
             case ev.Place(thing) if thing not in cast.holders:
                 return thing
             case ev.Change(thing, by=by):

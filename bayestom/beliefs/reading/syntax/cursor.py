@@ -79,6 +79,8 @@ class Cursor:
             return FORMS[word][1]
         if word in grammar.MODALS or word == "going_to":
             return forms_of("is")
+        if word.endswith("ing") and self.words[at - 1] in grammar.BEFORE_GERUNDS:  # "before boarding the bus"
+            return forms_of("moving" if self.words[at + 1] in grammar.OPENS_OBJECT else "")
         unlisted = word not in adjectives.COMMON and "-" not in word
         return forms_of("moved" if unlisted and len(word) > 4 and word.endswith("ed") else word)
 
@@ -109,8 +111,10 @@ class Cursor:
 
     def main_verb_at(self, at: int) -> bool:
         """Is this the "sits" of "a jar filled with rice sits on the shelf"?"""
-        rests = self.verb_due and self.words[at] in FORMS and FORMS[self.words[at]][0] in verbs.REST
-        return rests and self.is_finite(at) and not self.verb_from(at + 1)
+        if not (self.verb_due and self.words[at] in FORMS and self.is_finite(at)):
+            return False
+        takes_over = self.words[at + 1] in grammar.OPENS_OBJECT | {"up"}  # "who found the jar picks up ..."
+        return takes_over or (FORMS[self.words[at]][0] in verbs.REST and not self.verb_from(at + 1))
 
     def describes(self, at: int) -> bool:
         """Is this a participle that describes a thing, as "labelled" and "filled" do?"""

@@ -81,9 +81,11 @@ class Embedding(VerbGroups, ABC):
         forms = self.forms(at)
         if "base" in forms or forms.isdisjoint(("ing", "participle")) or self.main_verb_at(at):
             return False
+        has_object = self.words[at + 1] in grammar.OPENS_OBJECT
         if subject:
-            return (comma or (self.describes(at) and not self.names[at - 1])) and self.verb_from(at + 2)
-        acts = "ing" in forms or self.words[at + 1] in grammar.OPENS_OBJECT or self.names[at + 1]
+            describes = self.describes(at) and not self.names[at - 1] and ("ing" in forms or not has_object)
+            return (comma or describes) and self.verb_from(at + 2)
+        acts = "ing" in forms or has_object or self.names[at + 1]
         return self.words[at] in FORMS and (not comma or (self.describes(at) and not acts))
 
     def _infinitive(self, clause: Clause) -> bool:
@@ -149,7 +151,8 @@ class Embedding(VerbGroups, ABC):
         after_comma = clause.verb in verbs.SAY and "fronted" not in clause.marks
         after_comma &= not any(phrase.quote for phrase in clause.objects)
         adjacent = at == self.at or self.word == ":" or after_comma
-        if not adjacent or (word == "it" and following in ("empty", "open")):
+        makes_a_thing = clause.verb == "make" and word in ("a", "an", "some")
+        if not adjacent or makes_a_thing or (word == "it" and following in ("empty", "open")):
             return ""
         loosely = clause.verb in verbs.TAKES_BARE_VERB
         if not self.clause_ahead(at, loosely=loosely):

@@ -1,6 +1,6 @@
 """How the clauses of a sentence share their verbs and subjects, and fall in time."""
 
-from bayestom.beliefs.reading.lexicon import grammar, verbs
+from bayestom.beliefs.reading.lexicon import adjectives, grammar, verbs
 from bayestom.beliefs.reading.syntax.clauses import Clause, heads
 
 
@@ -30,6 +30,8 @@ def append(clauses: list[Clause], clause: Clause) -> None:
         return
     before = clauses[-1]
     journey = before.verb in verbs.GO - verbs.PUT | verbs.LEAVE
+    if clause.subjects and all(p.bare and p.head in adjectives.HARMLESS for p in clause.subjects):
+        return  # "comes in, hungry"
     if _repeats_verb(clause, before):
         clauses.append(_filled_in(clause, before))
     elif clause.subjects and journey and clause.link in ("and", ",", "then"):  # "Ann left, and then Bob"

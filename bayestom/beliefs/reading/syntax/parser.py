@@ -116,8 +116,11 @@ class Parser(Lists):
         clause.subjects = self._list(clause, subject=True)
         while clause.subjects:
             after, place_follows = self.at + 1, self.following in grammar.PREPOSITIONS
+            gapped = clause.link == "and" and clause.places and self.following == "then"
             if self.is_adverb(self.at):
                 self._mark(clause)
+            elif gapped:  # "and the pear in the bowl, then leaves"
+                break
             elif self.word == "," and self._parenthesis_ahead():
                 self.at += 1
                 clause.earlier.append(inner := self.clause())

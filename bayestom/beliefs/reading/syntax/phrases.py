@@ -106,7 +106,7 @@ class Phrases(Cursor):
         noun_too = subject and self.is_finite(at) and last in adjectives.ALSO_NOUNS
         if word.isdigit() or (last in adjectives.COMMON and not phrase.bare and not noun_too):
             return False
-        named = phrase.bare and self.names[at - 1]
+        named = phrase.bare and self.names[at - 1] and (subject or last not in nouns.PRODUCTS)
         return self._ends_subject(phrase, named) if subject else named or self._ends_object()
 
     def _ends_object(self) -> bool:

@@ -4,8 +4,8 @@ from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import grammar, nouns, synonyms, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.frames.searching import sought
-from bayestom.beliefs.reading.meaning.moves import actors_and_things, change, fill, put
-from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE
+from bayestom.beliefs.reading.meaning.moves import actors_and_things, change, fill, label_by_name, put
+from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE, GONE
 from bayestom.beliefs.reading.syntax.clauses import Clause, UnclearError, heads
 
 
@@ -18,6 +18,10 @@ def empty(context: Context, clause: Clause) -> bool:
     if emptied and emptied.pronoun == "they" and context.cast.last_moved:
         return False
     agents, container, goals = context.agents(clause), context.place(emptied), clause.after(grammar.PLACING)
+    if container not in context.cast.holders:
+        label_by_name(context, container)
+    if isinstance(label := context.just_now, ev.Label) and not context.cast.held_in(container):
+        context.emit(ev.Place(label.says, container))  # it held what it is named for
     held = context.cast.held_in(container)
     for thing in held:
         put(context, clause, thing, context.place(goals[0], [container]) if goals else ELSEWHERE, agents)
@@ -25,7 +29,8 @@ def empty(context: Context, clause: Clause) -> bool:
 
 
 def fill_up(context: Context, clause: Clause) -> bool:
-    if clause.verb == "fill" and len(clause.objects) == 1 and not clause.places:  # tells who filled it
+    packs = clause.verb == "pack" and heads(clause.objects) == {"it"} and context.cast.labelled
+    if (packs or clause.verb == "fill") and len(clause.objects) == 1 and not clause.places:  # tells who did
         agents, container = context.agents(clause), context.place(clause.objects[0])
         return context.each(context.cast.held_in(container), ev.Place, container, agents[0], secretly=True)
     if not (clause.after({"with"}) and (clause.objects or clause.passive)):
@@ -39,7 +44,7 @@ def swap_pair(context: Context, clause: Clause) -> bool:
     """In "swaps them" and "swaps the two things", the last two that were placed change places."""
     cast, phrases = context.cast, clause.subjects if clause.passive else clause.objects
     pair = [thing for thing in cast.recent_things if thing in cast.place_of and thing not in cast.holders][:2]
-    vague = len(phrases) == 1 and phrases[0].head in nouns.PAIRS
+    vague = len(phrases) == 1 and not nouns.PAIRS.isdisjoint([phrases[0].head, *phrases[0].spelled])
     if not vague or len(pair) < 2 or clause.after(grammar.PLACING | {"with", "for"}):
         return False
     agents, places = actors_and_things(context, clause)[0], [cast.place_of[thing] for thing in pair]
@@ -60,6 +65,8 @@ def swap(context: Context, clause: Clause) -> bool:
         raise UnclearError
     new, where = context.things((others or rest)[:1])[0], clause.after(grammar.WITHIN | grammar.UPON)
     here = context.place(where[0], [*olds, new]) if where else cast.place_of.get(olds[0])
+    if here in (ELSEWHERE, GONE, *agents):  # it has just been taken out
+        here = cast.former.get(olds[0], here)
     here = here or cast.recent_thing(cast.labelled.__contains__)
     if here is None:
         raise UnclearError

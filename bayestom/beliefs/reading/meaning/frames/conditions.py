@@ -1,9 +1,12 @@
 """Clauses that say how people are: where, and whether attending."""
 
+from itertools import pairwise
+
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import FORMS, adjectives, grammar, nouns, synonyms, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.frames.journeys import enter, is_elsewhere
+from bayestom.beliefs.reading.meaning.moves import put
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, heads
 
 
@@ -147,6 +150,14 @@ def _whereabouts(
     """Put people on stage, if the clause says that they are there."""
     cast, company = context.cast, context.others(clause.after({"with"}), agents)
     context.aside(context.named_things(clause.after({"with"})))
+    for (word, kept), (where_kept, holder) in pairwise(clause.places):  # "with his watch in his shoe"
+        if (
+            word == "with"
+            and where_kept in grammar.WITHIN | grammar.COVERED
+            and kept.referents
+            and holder.owner
+        ):
+            put(context, clause, kept.referents[0], context.place(holder), agents)
     if clause.marks & {"alone", "only"} and _rests(clause) and not clause.objects:
         context.each([n for n in cast.recent_people if n not in (*agents, *company, *cast.away)], ev.Leave)
         present = True

@@ -87,10 +87,12 @@ def _unnamed_place(context: Context, clause: Clause, things: list[str], agents: 
     removes = verb in verbs.DISPLACE | verbs.TAKE | verbs.LEAVE - {"leave"}
     if removes or marks & {"away", "elsewhere", "somewhere"}:
         return _somewhere(context, clause, things[0], agents)
-    if marks & {"off", "out", "down"} and verb in verbs.DISLODGE:
+    if marks & {"off", "out", "down"} and verb in verbs.DISLODGE | {"pour", "dump", "empty"}:
         return ELSEWHERE
     now = context.cast.place_of.get(things[0])
     set_down = verb in ("put", "set") and "down" in marks and now and not context.cast.is_person(now)
+    if clause.after({"out_of"}) and verb not in verbs.IN_PLACE:
+        return ELSEWHERE
     if verb in verbs.IN_PLACE | verbs.DISLODGE or set_down:
         return None
     raise UnclearError

@@ -3,11 +3,24 @@
 import re
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.reading.lexicon import adjectives, grammar, nouns, verbs
+from bayestom.beliefs.reading.lexicon import FORMS, adjectives, grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.context import Context
+from bayestom.beliefs.reading.meaning.roster import head_of
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError, first, heads
 
-_LEAD_IN = re.compile(r"^(?:(?:this \w+ )?contains|actually|contents|inside):? | (?:inside|only)$")
+_LEAD_IN = re.compile(
+    r"^(?:(?:this \w+ )?contains|actually|contents|inside|.*the words?):? | (?:inside|only)$"
+)
+
+
+def _is_the_same_container(context: Context, phrase: Phrase) -> bool:
+    """Does a new word, as in "the box" or "a plate on its lid", mean the one container that holds something?"""
+    cast = context.cast
+    if not phrase.words or context.known(phrase) or adjectives.DISTINGUISHING.intersection(phrase.spelled):
+        return False
+    filled = [name for name in set(cast.place_of.values()) if cast.is_container(name) and not cast.former]
+    filled = [name for name in filled if head_of(name) not in nouns.FURNITURE and name not in cast.labelled]
+    return len(filled) == 1 and (phrase.determiner == "the" or phrase.head not in nouns.CONTAINERS)
 
 
 def labelled(context: Context, *named: Phrase | None) -> str:
@@ -16,6 +29,8 @@ def labelled(context: Context, *named: Phrase | None) -> str:
         if phrase.head in nouns.LABELS | nouns.NOTICES | nouns.SURFACES and not context.is_holder(phrase):
             if whole := phrase.of or (phrase.owner if phrase.owner and phrase.owner.words else None):
                 return labelled(context, whole)
+        elif _is_the_same_container(context, phrase):
+            break
         elif (phrase.words and not context.is_room(phrase)) or phrase.head in nouns.CLOSETS:
             return context.place(phrase)
     return context.place(None)
@@ -66,7 +81,9 @@ def _holders_and_words(context: Context, clause: Clause) -> tuple[list[Phrase | 
     put_away = verb in verbs.PUT and stowed
     bears = heads(clause.objects[:1]) & nouns.LABELS - {"lid", "picture"} and not put_away
     if people:
-        writes = says and on and verb in verbs.INSCRIBE - verbs.SAY | {"write"}
+        writes = (
+            says and on and (verb in verbs.INSCRIBE - verbs.SAY | {"write", "paint"} or verb not in FORMS)
+        )
         return ([on], says) if bears or writes else None
     claims = verb in verbs.INSCRIBE and subject.head in nouns.CONTAINERS and verb not in verbs.HOLD
     quoted = says and (subject.head in nouns.CONTAINERS or verb in verbs.INSCRIBE or subject.pronoun == "it")
@@ -93,6 +110,11 @@ def label(context: Context, clause: Clause) -> bool:
     claimed = [e.thing for inner in clause.content for e in context.suppose(inner) if isinstance(e, ev.Place)]
     words = [(phrase.quote or phrase.text).lower() for phrase in says[:1] if phrase.quote or phrase.words]
     claimed += [cast.thing(_LEAD_IN.sub("", text)) for text in words if len(text) <= ev.MAX_NAME]
+    named_for = container.partition(" of ")[2]
+    if (
+        named_for and claimed and named_for != claimed[0] and container not in cast.holders
+    ):  # "a sack of rice"
+        context.emit(ev.Place(cast.thing(named_for), container))
     cast.holders.add(container)
     context.each([container] if claimed and not clause.negated else [], ev.Label, *claimed[:1])
     cast.mention(container)

@@ -167,6 +167,8 @@ def _see_things(context: Context, clause: Clause, agents: list[str], objects: li
         if looked and looked.thing and thing not in cast.place_of and thing != looked.thing:
             _find_inside(context, thing, looked.thing)
         elif thing in cast.place_of or thing in cast.holders or cast.is_container(thing):
+            if not (cast.mover.get(thing) or cast.held_in(thing)):
+                label_by_name(context, thing)
             context.each(agents, ev.See, thing, secretly=context.is_secret(clause))
         elif cast.place_of and clause.verb != "find":
             cast.recent_things = recent

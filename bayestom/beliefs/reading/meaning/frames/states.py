@@ -4,7 +4,7 @@ from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import adjectives, grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.frames.labels import labelled
-from bayestom.beliefs.reading.meaning.moves import fill, put, set_the_scene
+from bayestom.beliefs.reading.meaning.moves import fill, label_by_name, put, set_the_scene
 from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase
 
@@ -30,7 +30,7 @@ def possess(context: Context, clause: Clause) -> bool:
     cast, agents = context.cast, context.agents(clause)
     if any(map(context.is_people, clause.objects)):
         return bool(context.others(clause.objects, agents))
-    if all(phrase.is_abstract for phrase in clause.objects):
+    if all(p.is_abstract or (p.head in nouns.PORTIONS and not p.of) for p in clause.objects):
         return True
     things, where = context.things(clause.objects), clause.after(grammar.LOCATING)
     known = context.supposing or (things[0] in cast.place_of and clause.objects[0].determiner != "a")
@@ -72,16 +72,35 @@ def thing_state(context: Context, clause: Clause) -> bool:
     if not phrases or (phrases[0].pronoun in ("it", "this") and not context.cast.recent_things):
         return True
     recent = list(context.cast.recent_things)
+    if _turns_out_to_be(context, clause):
+        fill(context, clause, Phrase(), clause.objects, [])
+        return True
     lidded = clause.said & (adjectives.SEE_THROUGH | adjectives.PASSING)
     of_holder = lidded and phrases[0].pronoun == "it" and not where
     things = [context.place(phrases[0])] if of_holder else context.things(phrases)
     for thing, phrase in zip(things, phrases, strict=False):
         context.describe(thing, phrase)
+        if phrase.determiner in ("a", "an") and not (phrase.of or clause.after({"with"})):
+            label_by_name(context, thing)
     if not people and (contents := context.named_things(clause.after({"with"}))):
         fill(context, clause, phrases[0], contents, [])
-    if where or "inside" in clause.marks or ("there" in clause.marks and "existential" not in clause.marks):
+    in_its_stead = clause.marks & {"instead", "only", "just", "actually"} or clause.link == "but"
+    instead = (
+        in_its_stead and not context.cast.is_container(things[0]) and things[0] not in context.cast.place_of
+    )
+    there = "there" in clause.marks and ("existential" not in clause.marks or instead)
+    if where or there or "inside" in clause.marks:
         _locate(context, clause, things, *(where or ("in", None)))
     return _show_inside(context, clause, things) or bool(where) or _describe(context, clause, things, recent)
+
+
+def _turns_out_to_be(context: Context, clause: Clause) -> bool:
+    """Of a labelled container whose contents are still untold, "it is really a toy pig" tells them."""
+    cast, said = context.cast, clause.objects[0] if clause.objects else Phrase()
+    untold = any(not cast.held_in(container) for container in cast.labelled)
+    a_thing = said.words and said.head not in adjectives.HARMLESS | nouns.CONTAINERS
+    really = clause.subjects[0].pronoun in ("it", "they") and clause.marks & {"really", "actually"}
+    return bool(untold and a_thing and really) and not clause.places
 
 
 def _locate(context: Context, clause: Clause, things: list[str], word: str, phrase: Phrase | None) -> None:
@@ -117,6 +136,11 @@ def _describe(context: Context, clause: Clause, things: list[str], recent: list[
         return True
     if clause.subjects[0].pronoun and said.is_name and context.is_people(said):
         return clause.subjects[0].pronoun == "this" and bool(context.people([said]))  # and not "it was Ann"
+    renamed = (
+        clause.subjects[0].pronoun == "it" and clause.objects and clause.objects[0].determiner in ("a", "an")
+    )
+    if renamed and things[0] not in cast.place_of and not clause.objects[0].is_abstract:  # "It is a shell."
+        cast.things.setdefault(clause.objects[0].head, things[0])
     if state := min(clause.marks & {"on", "off"}, default=said.text.lower()):
         context.each(things, ev.Change, "closed" if state == "shut" else state)
         if cast.place_of and things[0] not in cast.place_of and not cast.is_container(things[0]):
