@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from bayestom.beliefs import storage
 from bayestom.beliefs.events import ABOUT, CONTENTS, LOCATION, ROOM, STATE, Event, checked
@@ -11,7 +11,6 @@ from bayestom.beliefs.mind.atoms import Belief, CommonKnowledge, repeats
 from bayestom.beliefs.mind.filtered_story import FilteredStory, Settings
 from bayestom.beliefs.mind.partners import ByLabel, partner_from
 from bayestom.beliefs.mind.presets import Preset, preset_of
-from bayestom.beliefs.neural.reader import NeuralReader
 from bayestom.beliefs.queries import summaries
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import among
@@ -29,11 +28,26 @@ from bayestom.core.errors import BayestomError, TooLargeError, check_choice, che
 from bayestom.core.files import PathLike, check_free
 from bayestom.inference.posterior import Posterior
 
+if TYPE_CHECKING:
+    from bayestom.beliefs.neural.reader import NeuralReader
+
 MAX_EVENTS = 100_000
 MAX_PEOPLE = 1_000
 _ATTRIBUTES = {LOCATION, CONTENTS, STATE, ROOM, ABOUT}
 _SHORT = 10_000
 Expected = str | Event
+
+
+def _neural_reader(reader: "str | NeuralReader", *model: str) -> "NeuralReader | None":
+    """The neural reader, if one is asked for. Importing it would double the start-up time of the others."""
+    if reader == "offline":
+        return None
+    from bayestom.beliefs.neural.reader import NeuralReader
+
+    if isinstance(reader, NeuralReader):
+        return reader
+    check_choice("reader", reader, ["offline", "neural"])
+    return NeuralReader(*model)
 
 
 class Tracker:
@@ -53,7 +67,7 @@ class Tracker:
         self,
         preset: str | Preset = "everyday",
         *,
-        reader: str | NeuralReader = "offline",
+        reader: "str | NeuralReader" = "offline",
         me: str | None = None,
         max_depth: int = 4,
         num_particles: int = 512,
@@ -62,11 +76,7 @@ class Tracker:
         if me is not None and not (isinstance(me, str) and me.strip()):
             raise BayestomError(f"`me` must be a name, not {me!r}.")
         self._settings, self._me = Settings(preset_of(preset), max_depth, num_particles, seed), me
-        if not isinstance(reader, NeuralReader):
-            check_choice("reader", reader, ["offline", "neural"])
-        self._neural = (
-            reader if isinstance(reader, NeuralReader) else NeuralReader() if reader == "neural" else None
-        )
+        self._neural = _neural_reader(reader)
         self.reset()
 
     def reset(self, preset: str | Preset | None = None) -> None:
@@ -327,9 +337,8 @@ class Tracker:
         """A tracker as it was saved."""
         stored = storage.load(path)
         try:
-            tracker = cls(
-                me=stored.me, reader=NeuralReader(stored.neural.model) if stored.neural else "offline"
-            )
+            tracker = cls(me=stored.me)
+            tracker._neural = _neural_reader("neural", stored.neural.model) if stored.neural else None
             tracker._cast.restore(stored.names)
             tracker.observe(*stored.events)
             tracker._cast.resume(stored.names)

@@ -49,3 +49,32 @@ def test_an_unread_sentence_lowers_the_confidence_if_it_names_something_asked(se
     assert (reply.answer, reply.unread) == ("basket", (sentence,))
     assert (reply.probabilities["basket"] < 0.8) == ("neural reader" in reply.explanation) == doubted
     assert sum(reply.probabilities.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("story", "question", "gap"),
+    [
+        ("Ivy enters the hall. A tin is in the hall.", "What does Ivy think is in the tin?", "found nothing"),
+        (
+            'A tin is labelled "tea". Ivy opens the tin.',
+            "What does Ivy think is in the tin?",
+            "what they saw",
+        ),
+        (
+            "Bo fills the tin with pins. Ivy finds the tin.",
+            "What does Ivy think is in the tin?",
+            "how Ivy would",
+        ),
+    ],
+)
+def test_an_answer_that_rests_on_a_gap_in_the_reading_is_doubted(story, question, gap):
+    tracker = read(story)
+    reply = tracker.ask(question)
+    assert max(reply.probabilities.values()) < 0.8 and gap in reply.explanation
+    assert gap not in tracker.ask(tracker.typed(question)).explanation
+
+
+def test_a_sentence_that_may_have_taken_someone_away_is_flagged_only_if_a_move_follows():
+    story = "Sally puts the marble in the basket. Sally waves to a friend."
+    assert read(story).unread == ()
+    assert read(f"{story} Anne moves the marble to the box.").unread == ("Sally waves to a friend.",)
