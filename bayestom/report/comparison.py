@@ -50,7 +50,8 @@ def draw_beliefs(found: Comparison, path: PathLike) -> None:
         draw_calibration(grid[1, 1], dict(list(found.curves.items())[:8]))
         grid[1, 1].get_legend().remove()
         figure.legend(*grid[1, 1].get_legend_handles_labels(), loc="outside lower right", ncols=3)
-        figure.suptitle(comparison_table(found).title, fontsize=11)
+        model = f"\nThe language model is {found.model}" if found.model else ""
+        figure.suptitle(comparison_table(found).title + model, fontsize=11)
 
 
 def draw_players(

@@ -40,6 +40,7 @@ class Comparison:
             score, `accuracy`, `calibration_error`, and the planner's `return`; and `brier_above_exact` and
             `return_below_exact`, which are paired by episode.
         curves: Each belief's calibration.
+        played: The episodes that the planner played with each belief.
         planner: The method of the planner that was given each belief.
         model, temperature: The language model's name and its fitted temperature, if there was one.
     """
@@ -49,6 +50,7 @@ class Comparison:
     seed: int
     beliefs: dict[str, dict[str, Estimate]]
     curves: dict[str, Calibration]
+    played: dict[str, Episodes]
     planner: str
     model: str | None = None
     temperature: TemperatureFit | None = None
@@ -161,16 +163,17 @@ def compare(
         watchers |= {"llm-raw": raw, "llm-tempered": LanguageBelief(task, language, fit.temperature, memory)}
 
     played = play(agent, simulator, draws, "exact")
-    observations, rows, curves = _observations(played, draws), {}, {}
+    observations, rows, curves, games = _observations(played, draws), {}, {}, {}
     exact = replay(watchers["exact"], played, observations)[0]
     with progress("beliefs", len(watchers)) as advance:
         for name, watcher in watchers.items():
             rows[name], curves[name] = _belief_row(replay(watcher, played, observations)[0], played, exact)
             own = played if name == "exact" else play(planning_with(watcher, agent), simulator, draws, name)
+            games[name] = own
             rows[name] |= {
                 "return": mean_interval(own.scores),
                 "return_below_exact": paired_difference([played], [own]),
             }
             advance(1)
     model_name = None if language is None else language.name
-    return Comparison(task, count, seed, rows, curves, agent.about["method"], model_name, fit)
+    return Comparison(task, count, seed, rows, curves, games, agent.about["method"], model_name, fit)
