@@ -11,7 +11,7 @@ from numpyro.infer.util import log_density
 from scipy import special, stats
 
 import bayestom as bt
-from bayestom.inference.fitting import evidence
+from bayestom.inference.fitting import counts, evidence
 
 PAYOFF = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])
 LEARNER = {"alpha": 0.3, "beta": 2.0, "rt_median": 0.8, "rt_gain": 0.5, "rt_noise": 0.3}
@@ -174,3 +174,37 @@ def test_bad_values_and_sampled_continuous_state_are_refused(gallery, rounds):
     )
     with pytest.raises(bt.ModelError, match=r"samples 'x'.*infer can filter it"):
         bt.fit(drifting, rounds)
+
+
+@pytest.mark.parametrize("most_dense_cases", [0, 32])
+def test_only_cases_that_are_alike_for_all_parameters_are_merged(most_dense_cases, monkeypatch, discounter):
+    monkeypatch.setattr(counts, "_MOST_DENSE_CASES", most_dense_cases)
+    rng, weight = np.random.default_rng(0), np.array([0.7, -0.4, 1.5])
+    offer, cost, takes = rng.integers(0, [[[4]], [[4]], [[2]]], (3, 3, 40))
+    takes[0] = 0
+    columns = {"subject": np.repeat(range(3), 40), "offer": offer, "cost": cost, "takes": takes}
+    log = bt.read_log(pd.DataFrame({name: np.ravel(values) for name, values in columns.items()}), discounter)
+    likelihood = evidence.ModelEvidence(discounter, log.data, np.zeros(3, int)).likelihood
+    assert len(likelihood.case_group) == 32  # of 64 distinct rows and types; only the difference counts
+
+    chance = special.expit(weight[:, None] * (offer - cost))
+    by_type = [np.where(takes, chance, 1 - chance).prod(axis=1), ~takes.any(axis=1)]
+    found = [bt.log_likelihood(discounter, log)({"weight": own})[at] for at, own in enumerate(weight)]
+    np.testing.assert_allclose(found, np.log(np.mean(by_type, axis=0)))
+
+
+@pytest.fixture(scope="module")
+def discounter():
+    """One type weighs an offer against its cost, and the other never takes any."""
+
+    def step(hidden, inputs, params):
+        chance = jax.nn.sigmoid(params.weight * (inputs.offer - inputs.cost))
+        numpyro.sample("takes", dist.Bernoulli(jnp.where(hidden.refuses, 0.0, chance)))
+
+    return bt.Model(
+        hidden={"refuses": bool},
+        observed={"takes": bool},
+        inputs={"offer": float, "cost": float},
+        parameters=lambda: numpyro.sample("weight", dist.Normal()),
+        step=step,
+    )

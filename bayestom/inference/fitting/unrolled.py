@@ -15,8 +15,9 @@ import pandas as pd
 from jax.interpreters.partial_eval import dce_jaxpr
 
 from bayestom.inference.data import Data, is_missing
-from bayestom.inference.fitting.compiling import OFTEN_RUN
-from bayestom.inference.fitting.padding import pad_rows, padded_size
+from bayestom.inference.fitting.compiling import OFTEN_RUN, SELDOM_RUN
+from bayestom.inference.fitting.counts import Counts, count_cases, data_summary
+from bayestom.inference.fitting.padding import pad_rows
 from bayestom.inference.fitting.priors import Arrays, of_groups
 from bayestom.inference.fitting.scanned import leaves
 from bayestom.inference.model import Model
@@ -26,6 +27,7 @@ from bayestom.inference.scan.lanes import unit_row_starts
 from bayestom.inference.scan.structure import structure_of
 
 _MAX_NUMBERS = 20_000_000  # in all the paths together
+_FEWEST_CASES, _MOST_CASES_TO_MERGE = 8, 4096
 
 
 class Row(NamedTuple):
@@ -109,15 +111,30 @@ def _paths(model: Model, rows: Row, opens_episode: jax.Array, opens_unit: jax.Ar
     return jax.vmap(path, out_axes=1)(jnp.arange(count(model.static)))
 
 
+def _log_case(model: Model, params: Arrays, state: Arrays, row: Row) -> jax.Array:
+    sites = structure_of(model).step_sites
+
+    def given(*at: jax.Array) -> jax.Array:
+        fixed = row.observed | dict(zip(sites, at, strict=True))
+        return model.process.run_step(state, row.inputs, params, fixed, row.missing).log_prob
+
+    return log_sum(grid(given, list(sites.values())).ravel(), (0,))[0]
+
+
+@partial(jax.jit, static_argnums=0, compiler_options=SELDOM_RUN)
+def _what_matters(model: Model, states: Arrays, rows: Row) -> list[jax.Array]:
+    """For each case, all that its likelihood needs of it, such as the move that it calls for."""
+    return jax.vmap(partial(data_summary, partial(_log_case, model), _any_params(model)))(states, rows)
+
+
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True, eq=False)
 class UnrolledLikelihood:
-    """Cases, and how often each occurs for each unit and static state.
+    """Cases, and how often each occurs for each static state and unit.
 
     Attributes:
         states, rows, case_group: Each case.
-        case, times, total_of: Each entry's case, its count, and the total `unit * statics + static` that it
-            adds to. Padding adds to a total past the last.
+        counts: Its totals are numbered `static * units + unit`.
         unit_group: The group of each unit's first episode.
     """
 
@@ -125,19 +142,11 @@ class UnrolledLikelihood:
     states: Arrays
     rows: Row
     case_group: np.ndarray
-    case: np.ndarray
-    times: np.ndarray
-    total_of: np.ndarray
+    counts: Counts
     unit_group: np.ndarray
 
     def _log_case(self, params: Arrays, state: Arrays, row: Row, group: Any) -> jax.Array:
-        sites, own = structure_of(self.model).step_sites, of_groups(params, group)
-
-        def given(*at: jax.Array) -> jax.Array:
-            fixed = row.observed | dict(zip(sites, at, strict=True))
-            return self.model.process.run_step(state, row.inputs, own, fixed, row.missing).log_prob
-
-        return log_sum(grid(given, list(sites.values())).ravel(), (0,))[0]
+        return _log_case(self.model, of_groups(params, group), state, row)
 
     def _log_start(self, params: Arrays, group: Any) -> jax.Array:
         static, sites = self.model.static, structure_of(self.model).start_sites
@@ -149,22 +158,20 @@ class UnrolledLikelihood:
         return log_sum(grid(given, [*sizes(static), *sites.values()]).reshape(count(static), -1), (1,))[:, 0]
 
     def _log_joint(self, params: Arrays) -> jax.Array:
-        """log P(static state, the unit's rows), `[unit, static]`."""
+        """log P(static state, the unit's rows), `[static, unit]`."""
         by_case = jax.vmap(partial(self._log_case, params))(self.states, self.rows, self.case_group)
-        log_start = jax.vmap(partial(self._log_start, params))(self.unit_group)
-        entries = self.times * by_case[self.case]
-        totals = jax.ops.segment_sum(entries, self.total_of, log_start.size, indices_are_sorted=True)
-        return log_start + totals.reshape(log_start.shape)
+        log_start = jax.vmap(partial(self._log_start, params), out_axes=1)(self.unit_group)
+        return log_start + self.counts.totals(by_case, log_start.size).reshape(log_start.shape)
 
     def pointwise(self, params: Arrays) -> jax.Array:
-        return log_sum(self._log_joint(params), (1,))[:, 0]
+        return log_sum(self._log_joint(params), (0,))[0]
 
     def total(self, params: Arrays) -> jax.Array:
         return self.pointwise(params).sum()
 
     def types(self, params: Arrays) -> Arrays:
         static = self.model.static
-        joint = jax.nn.softmax(self._log_joint(params)).reshape(-1, *sizes(static))
+        joint = jax.nn.softmax(self._log_joint(params).T).reshape(-1, *sizes(static))
         axes = range(1, joint.ndim)
         return {
             name: joint.sum([a for a in axes if a != own]) for own, name in zip(axes, static, strict=True)
@@ -181,6 +188,17 @@ def _distinct(arrays: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return numbers, np.unique(numbers, return_index=True)[1]
 
 
+def _kinds(model: Model, states: Arrays, rows: Row) -> np.ndarray:
+    """A number for each case. Those with one number have one likelihood, whatever the parameters are."""
+    case, first = _distinct(jax.tree.leaves((states, rows)))
+    if not _FEWEST_CASES < len(first) <= _MOST_CASES_TO_MERGE:
+        return case
+    distinct = jax.tree.map(lambda column: pad_rows(column[first], least=256), (states, rows))
+    with jax.enable_x64(True):
+        values = [np.asarray(value)[: len(first)] for value in _what_matters(model, *distinct)]
+    return _distinct([np.zeros(len(first)), *values])[0][case]
+
+
 def unroll(model: Model, data: Data, group: np.ndarray) -> UnrolledLikelihood:
     """The likelihood of data for which `can_unroll` holds. `group` is each episode's."""
     gaps = {name: is_missing(data.observed[name]) for name in model.observed}
@@ -194,22 +212,15 @@ def unroll(model: Model, data: Data, group: np.ndarray) -> UnrolledLikelihood:
     with jax.enable_x64(True):
         paths = _paths(model, *jax.tree.map(partial(pad_rows, least=256), (rows, *opens)))
     states = {name: np.asarray(path)[index].reshape(-1, *path.shape[2:]) for name, path in paths.items()}
+    cases = states, jax.tree.map(lambda column: np.repeat(column, statics), rows)
     row_group = group[data.episode_of_row]
-    cases = states, *jax.tree.map(lambda column: np.repeat(column, statics), (rows, row_group))
-    case, first = _distinct(jax.tree.leaves(cases))
+    case_group = np.repeat(row_group, statics)
+    case, first = _distinct([_kinds(model, *cases), case_group])
 
-    unit = np.repeat(np.arange(len(unit_starts) - 1), np.diff(unit_starts))
-    total_of = (unit[:, None] * statics + np.arange(statics)).ravel()
-    entries, times = np.unique(total_of * len(first) + case, return_counts=True)
-    padding = 0, padded_size(len(entries)) - len(entries)
-    states, rows, case_group = jax.tree.map(lambda column: pad_rows(column[first], least=64), cases)
-    return UnrolledLikelihood(
-        model,
-        states,
-        rows,
-        case_group,
-        case=np.pad(entries % len(first), padding),
-        times=np.pad(times, padding, constant_values=1).astype(float),
-        total_of=np.pad(entries // len(first), padding, constant_values=total_of[-1] + 1),
-        unit_group=row_group[unit_starts[:-1]],
+    units = len(unit_starts) - 1
+    total_of = np.arange(statics) * units + np.repeat(np.arange(units), np.diff(unit_starts))[:, None]
+    states, rows, case_group = jax.tree.map(
+        lambda column: pad_rows(column[first], least=_FEWEST_CASES), (*cases, case_group)
     )
+    counts = count_cases(case, total_of.ravel(), len(case_group), statics * units)
+    return UnrolledLikelihood(model, states, rows, case_group, counts, row_group[unit_starts[:-1]])

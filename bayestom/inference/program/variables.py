@@ -12,7 +12,7 @@ import numpy as np
 
 from bayestom.core.errors import ModelError, TooLargeError
 
-Domain = Collection[Any] | EnumMeta | type[float]
+Domain = Collection[Any] | EnumMeta | type[float] | type[int]
 Domains = dict[str, tuple[Any, ...]]
 Variables = dict[str, Any]  # a tuple of labels, or `float`
 
@@ -23,7 +23,13 @@ def domains(variables: Mapping[str, Domain]) -> Variables:
     """Each variable's labels, or `float`. An enumeration is labelled by its lower-case names."""
     if not isinstance(variables, Mapping):
         raise ModelError(f"variables must be a dict from name to values, not {variables!r}.")
-    return {name: float if values is float else _labels(name, values) for name, values in variables.items()}
+    return {name: _domain(name, values) for name, values in variables.items()}
+
+
+def _domain(name: str, values: Any) -> Any:
+    if values is float or values is int:
+        return float
+    return (False, True) if values is bool else _labels(name, values)
 
 
 def _labels(name: str, values: Any) -> tuple[Any, ...]:
