@@ -149,7 +149,7 @@ class Lane(Task):
         return "blind", "prior-only", "reactive", "pomcp", "pomcp-fast", "bayes", "oracle"
 
     def read_log(self, source: LogLike, columns: Columns) -> LaneLog:
-        return read_log(source, columns)
+        return read_log(source, columns, keep_others=True)
 
     def logged_replies(self, log: Log) -> np.ndarray:
         return log.observed["partner_action"]

@@ -12,7 +12,7 @@ from bayestom.rightofway.rules import lane
 from bayestom.rightofway.rules.names import ACTIONS, ALIASES, TAGS
 from bayestom.task.logs.cells import Parser, label_parser, number
 from bayestom.task.logs.log import Log
-from bayestom.task.logs.order import put_in_order
+from bayestom.task.logs.order import check_steps_follow, put_in_order
 from bayestom.task.logs.reading import Columns, LogLike, read_cells
 
 ABSENT = MISSING
@@ -65,8 +65,12 @@ def _parsers() -> dict[str, Parser]:
     return parsers | dict.fromkeys(POSITIONS, _position)
 
 
-def read_log(source: LogLike, columns: Columns | None = None) -> LaneLog:
-    """Check a log and put it in order. Episodes are sorted by partner and then by id."""
+def read_log(source: LogLike, columns: Columns | None = None, *, keep_others: bool = False) -> LaneLog:
+    """Check a log and put it in order. Episodes are sorted by partner and then by id.
+
+    Args:
+        keep_others: Also read the columns that are not the lane's, for a fit's `by`. It takes longer.
+    """
     if isinstance(source, LaneLog):
         return source
     if isinstance(source, Log):
@@ -74,7 +78,7 @@ def read_log(source: LogLike, columns: Columns | None = None) -> LaneLog:
     columns, parsers = columns or Columns(), _parsers()
     column_of, ids = columns.of_variables(list(parsers)), columns.of_ids(LaneLog.SUBJECT)
     required = [*ids[1:], *(column_of[name] for name in ("action", "partner_action", *TAGS)), *columns.named]
-    cells = read_cells(source, required, [ids[0], *column_of.values()], keep_others=False)
+    cells = read_cells(source, required, [ids[0], *column_of.values()], keep_others=keep_others)
     values = {
         name: cells.integers(column_of[name], parse, required=name in _NEVER_MISSING).astype(np.int32)
         for name, parse in parsers.items()
@@ -86,6 +90,7 @@ def read_log(source: LogLike, columns: Columns | None = None) -> LaneLog:
         inputs={name: column[order.rows] for name, column in values.items()},
         variables=dict(LABELS),
     )
+    check_steps_follow(log)
     for at in log.starts[:-1][~np.isin(log.step_numbers[log.starts[:-1]], (0, 1))][:1]:
         raise BayestomError(
             f"{log.place(at)}: the episode starts at step {log.step_numbers[at]}, not at 0 or 1."

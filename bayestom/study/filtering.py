@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from bayestom.core.errors import BayestomError, check_choice, check_count, check_probability
+from bayestom.inference.data import episode_rows
 from bayestom.inference.filtering import Filtered
 from bayestom.task.loading import TaskLike, as_task
 from bayestom.task.logs.cells import label_parser, plain_name
 from bayestom.task.logs.log import Log
-from bayestom.task.logs.order import put_in_order
+from bayestom.task.logs.order import Order, put_in_order
 from bayestom.task.logs.reading import Columns, LogLike, read_cells
 from bayestom.task.task import Params, Task
 
@@ -152,12 +153,18 @@ class Inferred:
             raise BayestomError(f"the log has no column true_{name}; `simulate` writes one.")
         cells = read_cells(frame, [column], self.log.id_columns, keep_others=False)
         order = put_in_order(cells, *self.log.id_columns)
-        if not (
-            np.array_equal(order.starts, self.log.starts)
-            and np.array_equal(order.episodes, self.log.episodes)
-        ):
+        place = {key: at for at, key in enumerate(_episode_keys(order))}
+        episodes = np.array([place.get(key, -1) for key in _episode_keys(self.log)])
+        starts, rows = episode_rows(order.starts, episodes)
+        if len(place) != len(episodes) or episodes.min() < 0 or not np.array_equal(starts, self.log.starts):
             raise BayestomError("this DataFrame has other episodes or steps than the log that was filtered.")
-        return cells.integers(column, label_parser(name, self.variables[name]), required=True)[order.rows]
+        truth = cells.integers(column, label_parser(name, self.variables[name]), required=True)
+        return truth[order.rows[rows]]
+
+
+def _episode_keys(log: Log | Order) -> list[tuple[Any, Any]]:
+    subjects = [None] * len(log.episodes) if log.subjects is None else log.subjects.tolist()
+    return list(zip(subjects, log.episodes.tolist(), strict=True))
 
 
 def infer(

@@ -12,6 +12,7 @@ from bayestom.inference.filtering import Filtered
 from bayestom.inference.posterior import log_sum, update
 from bayestom.planning.process import BeliefPoint, Process
 from bayestom.task.logs.log import Log
+from bayestom.task.logs.order import check_no_rows_lost
 from bayestom.task.logs.reading import Columns, LogLike, read_variables
 from bayestom.task.simulators.base import Simulator
 from bayestom.task.simulators.of_process import ProcessSimulator
@@ -79,10 +80,11 @@ class ProcessTask(Task):
         )
 
     def read_log(self, source: LogLike, columns: Columns) -> Log:
-        if isinstance(source, Log):
-            return source
         observed, inputs = {"observation": self._process.observations}, {"action": self.actions}
-        return read_variables(source, observed, inputs, [*observed, *inputs], columns)
+        if not isinstance(source, Log):
+            source = read_variables(source, observed, inputs, [*observed, *inputs], columns)
+        check_no_rows_lost(source)
+        return source
 
     def filter(self, log: Log, *, particles: int | None, lapse: float, seed: int) -> Filtered:
         if particles is not None or lapse:

@@ -21,6 +21,7 @@ from bayestom.planning.process import Process
 from bayestom.task.environment import TaskEnv
 from bayestom.task.episodes import Episodes
 from bayestom.task.logs.log import Log
+from bayestom.task.logs.order import as_played, check_episodes_join, check_no_rows_lost
 from bayestom.task.logs.reading import Columns, LogLike, read_variables
 from bayestom.task.logs.replay import with_world_inputs, world_inputs
 from bayestom.task.narration import Narrator, in_words
@@ -271,6 +272,19 @@ class Task:
                 f"and {log.source} has no column "
                 "subject. Say which column names the subject."
             )
+        return self._in_sequence(log)
+
+    def _in_sequence(self, log: Log) -> Log:
+        """The log as it was played. It may lack rows only if a step changes no state, hidden or visible."""
+        model = self.model
+        changed = model.process.step.sites.keys() & model.process.variables.keys()
+        change_lasts = not changed.isdisjoint(model.per_subject)
+        if model.per_subject:
+            log = as_played(log, order_matters=change_lasts)
+        if changed or self.world is not NO_WORLD:
+            check_no_rows_lost(log)
+        if change_lasts:
+            check_episodes_join(log)
         return log
 
     def logged_replies(self, log: Log) -> np.ndarray:

@@ -12,6 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bayestom as bt
+from bayestom.inference.program.variables import domains
+from bayestom.task.logs.reading import Columns, read_variables
 
 
 def step(hidden, inputs, params):
@@ -106,8 +108,6 @@ def test_a_damaged_log_gives_a_result_or_a_clear_error(tmp_path):
         ("ID", 2, "P10", "'p10' and 'P10' differ only in case|'P10' and 'p10' differ only in case"),
         ("ID", 2, "NA", "row 4: id is missing"),
         ("period", 1, 1, "row 3: duplicate step 1 of episode 7"),
-        ("period", 5, 5, "row 7: episode 3 jumps from step 2 to 5"),
-        ("period", 2, 5, "row 4: episode 9 starts at step 5, and most start at 1"),
     ],
 )
 def test_a_bad_cell_is_named_by_row_and_column(column, row, value, message, tmp_path):
@@ -164,3 +164,25 @@ def test_simulated_subjects_keep_what_lasts_and_the_truth_lines_up(tmp_path):
     log[::-1].to_csv(tmp_path / "log.csv", index=False)
     truth = bt.infer(MODEL, tmp_path / "log.csv").truth(pd.read_csv(tmp_path / "log.csv"))
     assert truth.tolist() == log.true_kind.cat.codes.tolist()
+
+
+@pytest.mark.parametrize(
+    ("labels", "cells", "expected"),
+    [
+        (float, [True, "FALSE", 2], [1, 0, 2]),
+        (int, [3, 0, 12], [3, 0, 12]),
+        (bool, [1, "no", True], [1, 0, 1]),
+        ((1, 0), [True, False, 1], [0, 1, 0]),
+        (np.arange(4) * 0.1, [0.3, 0.1, 0], [3, 1, 0]),
+        ((0.1, 0.7), np.float32([0.7, 0.1, 0.7]).astype(float), [1, 0, 1]),
+    ],
+)
+def test_flags_and_rounded_numbers_are_read(labels, cells, expected):
+    log = read_variables(pd.DataFrame({"x": cells}), domains({"x": labels}), {}, ["x"], Columns())
+    assert log.observed["x"].tolist() == expected
+
+
+@pytest.mark.parametrize(("labels", "cell"), [((0.1, 0.3), 0.3001), ((1e7, 2e7), 1e7 + 1), ((-1, 1), False)])
+def test_a_number_that_is_only_near_a_label_is_refused(labels, cell):
+    with pytest.raises(bt.BayestomError, match="unknown x"):
+        read_variables(pd.DataFrame({"x": [cell]}), {"x": labels}, {}, ["x"], Columns())

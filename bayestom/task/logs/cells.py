@@ -19,6 +19,7 @@ Parser = Callable[[str], float]
 _MISSING_CELLS = {"", ".", "na", "n/a", "nan", "null", "none", "<na>", "#n/a"}
 _MISSING_IDS = {"", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"}  # Nan and Na are names
 _FALSE, _TRUE = ("false", "0", "no", "n", "f"), ("true", "1", "yes", "y", "t")
+_FLAGS = {"false": 0.0, "true": 1.0}
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})([.,]0)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -47,10 +48,14 @@ def whole_number(text: str) -> int:
     return int(value)
 
 
+def _number_or_flag(text: str) -> float:
+    return _FLAGS[text.lower()] if text.lower() in _FLAGS else number(text)
+
+
 def _meaning(text: str) -> str | float:
-    """What is left of a cell once its spelling is set aside, so that 1 is 1.0 and Rock is rock."""
+    """What is left of a cell once its spelling is set aside, so that True is 1.0 and Rock is rock."""
     try:
-        return number(text)
+        return _number_or_flag(text)
     except BayestomError:
         return plain_name(text)
 
@@ -72,10 +77,23 @@ def label_parser(what: str, labels: Sequence[Any], aliases: Mapping[str, Any] | 
     def parse(text: str) -> int:
         at = exact.get(text, loose.get(_meaning(text), initials.get(text.lower())))
         if at is None:
+            at = _rounded_label(_meaning(text), labels)
+        if at is None:
             raise BayestomError(unknown(what, text, labels))
         return at
 
     return parse
+
+
+def _rounded_label(value: str | float, labels: Sequence[Any]) -> int | None:
+    """The one label that differs from a number only by rounding, as 0.1 + 0.2 does from 0.3."""
+    if isinstance(value, str):
+        return None
+    floats = [(at, label) for at, label in enumerate(labels) if isinstance(label, float)]
+    if value.is_integer():  # two whole numbers are never one, however large they are
+        floats = [(at, label) for at, label in floats if not label.is_integer()]
+    close = [at for at, label in floats if math.isclose(label, value, rel_tol=1e-6, abs_tol=1e-12)]
+    return close[0] if len(close) == 1 else None
 
 
 def _unambiguous(pairs: Sequence[tuple[Any, int]]) -> dict[Any, int]:
@@ -148,7 +166,7 @@ class Cells:
             at = np.flatnonzero(np.isin(codes, doubtful))[0]
             cause = f"the comma in {texts[codes[at]]!r} may mark decimals or thousands. "
             raise self.fault(at, cause + "Save numbers with a decimal point and no other mark.", column)
-        return self._parsed(column, number, math.nan)
+        return self._parsed(column, _number_or_flag, math.nan)
 
     def has_ids(self, column: str) -> bool:
         if column not in self:

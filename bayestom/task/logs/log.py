@@ -77,14 +77,18 @@ class Log:
         if column not in self.table:
             raise BayestomError(f"{self.source}: {unknown('column', name, self.table.columns)}")
         codes, levels = Cells(self.table, self.table.columns.tolist(), self.source).ids(column)
-        return self.by_episode(codes, name), levels
+        advice = (
+            " If it marks blocks, name their column as the episode's. If it differs from trial to trial, "
+            "make it an input of the model, and let it index a vector parameter."
+        )
+        return self.by_episode(codes, name, advice), levels
 
-    def by_episode(self, values: np.ndarray, name: str) -> np.ndarray:
+    def by_episode(self, values: np.ndarray, name: str, advice: str = "") -> np.ndarray:
         """Each episode's value, from rows that must agree within it."""
         firsts = values[self.starts[:-1]]
         for at in np.flatnonzero(values != np.repeat(firsts, np.diff(self.starts)))[:1]:
             raise BayestomError(
-                f"{self.place(at)}: {name} changes within the episode, and must hold for all of it."
+                f"{self.place(at)}: {name} changes within the episode, and must hold for all of it.{advice}"
             )
         return firsts
 

@@ -12,7 +12,7 @@ from bayestom.core.tabular import read_table
 from bayestom.inference.program.variables import Variables
 from bayestom.task.logs.cells import Cells, label_parser, plain_name
 from bayestom.task.logs.log import Log
-from bayestom.task.logs.order import check_first_steps, put_in_order
+from bayestom.task.logs.order import put_in_order
 
 MAX_BYTES = 500_000_000
 
@@ -76,7 +76,6 @@ def read_variables(
         return {name: _column(cells, column_of[name], name, variables[name])[order.rows] for name in present}
 
     order = put_in_order(cells, *ids)
-    check_first_steps(cells, order)
     variables = {**observed, **inputs}
     return Log(
         **order.log_fields(cells), observed=values(observed), inputs=values(inputs), variables=variables
