@@ -10,9 +10,13 @@ import jax.numpy as jnp
 import numpy as np
 
 from bayestom.core.errors import ModelError
+from bayestom.inference.program.usercode import Signature
 from bayestom.inference.program.variables import Variables, is_flag
 
 Arrays = dict[str, Any]
+
+_STEP = Signature("step", ("state", "action", "observed", "hidden"))
+_INPUTS = Signature("inputs", ("state", "action"))
 
 
 class Move(NamedTuple):
@@ -40,11 +44,17 @@ class World:
     start: Mapping[str, Any] = field(default_factory=dict)
     inputs: Callable[..., Mapping[str, Any]] | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.start, Mapping):
+            raise ModelError(
+                f"a world's start is its first state as a dict, not a {type(self.start).__name__}."
+            )
+
     def first_state(self) -> Arrays:
         return {name: jnp.asarray(np.asarray(value)) for name, value in self.start.items()}
 
     def given_inputs(self, state: Arrays, action: Any) -> Arrays:
-        given = {} if self.inputs is None else self.inputs(SimpleNamespace(**state), action)
+        given = {} if self.inputs is None else _INPUTS.call(self.inputs, SimpleNamespace(**state), action)
         if not isinstance(given, Mapping):
             raise ModelError("a world's inputs() returns a dict from each input's name to its value.")
         return {name: jnp.asarray(value) for name, value in given.items()}
@@ -52,7 +62,7 @@ class World:
     def move(self, state: Arrays, action: Any, observed: Arrays, hidden: Arrays) -> Move:
         """`step`, with its result checked and given the types of `state`."""
         before, seen, unseen = (SimpleNamespace(**values) for values in (state, observed, hidden))
-        result = self.step(before, action, seen, unseen)
+        result = _STEP.call(self.step, before, action, seen, unseen)
         if not (isinstance(result, tuple) and len(result) == 3 and isinstance(result[0], Mapping)):
             raise ModelError(
                 "a world's step() returns three things: the next state as a dict, the reward, and done."

@@ -11,8 +11,9 @@ import pandas as pd
 import pytest
 from numpyro import deterministic, handlers, sample
 from numpyro.contrib.control_flow import cond
-from scipy import stats
+from scipy import special, stats
 
+from bayestom import Task, World, infer, simulate
 from bayestom.core.errors import BayestomError, ModelError
 from bayestom.inference import ExactFilter, Model, Tables, conditional_table, filter_episodes
 
@@ -122,6 +123,13 @@ REFUSED_MODELS = {
     "Number the members of Side from 0": {"hidden": {"side": IntEnum("Side", ["LEFT", "RIGHT"])}},
     "tuple of distinct values": {"hidden": {"side": {"left", "right"}}},
     "must give it its first value": {"hidden": {"speed": float}},
+    r"\(params\), but must be written as start\(hidden, params\)": {"start": lambda params: None},
+    r"must be written as step\(hidden, inputs, params\)": {"step": jax.jit(lambda hidden, params: None)},
+    r"\(params, hidden, inputs\), but": {"step": lambda params, hidden, inputs: inputs.x},
+    r"must be written as parameters\(\)": {"parameters": lambda params: None},
+    r"must be a function parameters\(\), not a dict": {"parameters": {"w": dist.Normal()}},
+    "TypeError: toss": {"step": lambda hidden, inputs, params: toss(hidden)},
+    "an index is a float": {"inputs": {"n": int}, "step": lambda h, inputs, p: jnp.ones(2)[inputs.n]},
     "is never set": {"carry": {"q": 0.0}},
     "different names": {"hidden": {"o": (0, 1)}},
     "in per_subject: unknown": {"per_subject": ["typo"]},
@@ -140,7 +148,49 @@ REFUSED_MODELS = {
 @pytest.mark.parametrize("cause", REFUSED_MODELS)
 def test_a_model_that_has_no_meaning_is_refused(cause):
     with pytest.raises(ModelError, match=cause):
-        Model(observed={"o": (0, 1)}, step=toss, **REFUSED_MODELS[cause]).settings()
+        Model(**{"observed": {"o": (0, 1)}, "step": toss} | REFUSED_MODELS[cause]).settings()
+
+
+REFUSED_WORLDS = {
+    r"as step\(state, action, observed, hidden\)": {"step": lambda state, action: None},
+    r"as inputs\(state, action\)": {"step": print, "inputs": lambda state: {}},
+    "first state as a dict, not a function": {"step": print, "start": lambda: {}},
+}
+
+
+@pytest.mark.parametrize("cause", REFUSED_WORLDS)
+def test_a_worlds_function_with_other_arguments_is_refused(cause):
+    with pytest.raises(ModelError, match=cause):
+        simulate(Task(Model(observed={"o": (0, 1)}, step=toss), World(**REFUSED_WORLDS[cause])), 1)
+
+
+def test_a_parameter_may_be_set_to_an_open_bound_and_no_further():
+    def parameters():
+        sample("weight", dist.LogNormal())
+        sample("power", dist.Pareto(1.0, 2.0))
+
+    model = Model(observed={"o": bool}, step=toss, parameters=parameters)
+    assert model.settings({"weight": 0, "power": 1}) == {"weight": 0, "power": 1}
+    for outside in ({"weight": -1e-9, "power": 1}, {"weight": 0, "power": 1 - 1e-9}):
+        with pytest.raises(BayestomError, match="outside its prior's support"):
+            model.settings(outside)
+
+
+def test_whole_numbers_are_carried_as_floats_unless_they_are_indices():
+    def step(hidden, inputs, params):
+        choice = sample("choice", dist.Categorical(logits=hidden.q.at[hidden.last[0]].add(1.0)))
+        sample("presses", dist.Poisson(1 + hidden.q[choice]))
+        deterministic("q", hidden.q.at[choice].add(0.25))
+        deterministic("last", jnp.append(hidden.last[1], choice))
+
+    model = Model(observed={"choice": int, "presses": int}, carry={"q": [0, 0], "last": [0, 0]}, step=step)
+    choices, presses, q, expected = [1, 1, 0, 1], [2, 0, 1, 3], np.zeros(2), []
+    for choice, count, two_back in zip(choices, presses, [0, 0, *choices], strict=False):
+        chances = special.softmax(q + np.eye(2)[two_back])
+        expected.append(np.log(chances[choice]) + stats.poisson(1 + q[choice]).logpmf(count))
+        q[choice] += 0.25
+    result = infer(model, pd.DataFrame({"choice": choices, "presses": presses}))
+    np.testing.assert_allclose(-result.surprise, expected)
 
 
 def test_parameters_have_numpyros_shapes_and_defaults_on_their_supports():

@@ -10,7 +10,7 @@ import numpy as np
 from bayestom.core.errors import ModelError
 from bayestom.inference.program.function import Named, Program
 from bayestom.inference.program.indexing import check_indexing
-from bayestom.inference.program.usercode import user_code
+from bayestom.inference.program.usercode import Signature, user_code
 from bayestom.inference.program.variables import Domain, check_size, discrete, domains, grid, sizes
 
 
@@ -30,7 +30,9 @@ def conditional_table(
     conditions, results, params = domains(given), domains(outputs), dict(params or {})
     if (discrete(conditions), discrete(results)) != (conditions, results):
         raise ModelError("a table holds only variables with labels, and no float.")
-    program = Program(function, {"variable": conditions}, results, params)
+    program = Program(
+        function, Signature("function", ("given", "params")), {"variable": conditions}, results, params
+    )
     if missing := [name for name in results if name not in program.sites]:
         raise ModelError(f"{function.__name__}() never samples {missing[0]!r}.")
     if endless := [name for name, size in program.sites.items() if size is None]:

@@ -16,7 +16,7 @@ from jax.interpreters.partial_eval import dce_jaxpr
 
 from bayestom.core.errors import ModelError, unknown
 from bayestom.inference.program.sites import TOLERANCE, Site, SiteChooser
-from bayestom.inference.program.usercode import user_code
+from bayestom.inference.program.usercode import Signature, user_code
 from bayestom.inference.program.variables import (
     Domains,
     Variables,
@@ -57,6 +57,7 @@ class Program:
 
     Args:
         function: Takes one `Values` for each group, then the parameters.
+        signature: What messages call it and its arguments.
         groups: For each argument, a word for its kind and its variables.
         outputs: The sites that are kept. A site whose name starts with `_` is summed out.
         params: Example parameters.
@@ -74,6 +75,7 @@ class Program:
     def __init__(
         self,
         function: Callable[..., Any],
+        signature: Signature,
         groups: Mapping[str, Variables],
         outputs: Variables,
         params: Named,
@@ -81,6 +83,7 @@ class Program:
         derive: Callable[[Named], Named] = dict,
     ) -> None:
         self.function, self.groups, self.outputs, self._derive = function, groups, outputs, derive
+        self._signature = signature
         given = [{name: 0.0 if group[name] is float else 0 for name in group} for group in groups.values()]
         given[0] |= examples or {}
         self.example = given, dict(params)
@@ -119,7 +122,7 @@ class Program:
         with numpyro.validation_enabled(False):
             parameters = Values("parameter", self._derive(params))
             with handler:
-                self.function(*arguments, parameters)
+                self._signature.call(self.function, *arguments, parameters)
         return handler.sites, arguments
 
     def run(

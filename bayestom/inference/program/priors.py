@@ -1,8 +1,9 @@
 """A model's continuous parameters, read from its `parameters()`. A prior may depend on the earlier ones."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 import jax
@@ -10,12 +11,13 @@ import jax.numpy as jnp
 import numpy as np
 import numpyro
 import numpyro.distributions as dist
+from jax.interpreters.partial_eval import dce_jaxpr
 from numpyro.distributions import constraints
 from numpyro.distributions.transforms import biject_to
 
 from bayestom.core.errors import BayestomError, ModelError, unknown
 from bayestom.inference.program.sites import SiteReader
-from bayestom.inference.program.usercode import quickly_compiled, user_code
+from bayestom.inference.program.usercode import Signature, quickly_compiled, user_code
 
 Params = Mapping[str, Any]
 Choose = Callable[[str, Any], Any]
@@ -33,7 +35,7 @@ class _Run(SiteReader):
         self.values: dict[str, Any] = {}
         self.derived: dict[str, Any] = {}
         with self, numpyro.validation_enabled(False):
-            parameters()
+            Signature("parameters").call(parameters)
 
     def _check_new(self, name: str) -> None:
         if name in self.priors or name in self.derived:
@@ -60,6 +62,8 @@ class Priors:
     Attributes:
         shapes: Each parameter's shape, in order.
         dependent: The parameters whose prior depends on another.
+        derived: The sites that `parameters()` computes.
+        derived_shapes: The shapes of those that are JAX arrays.
         free_sizes: How many unconstrained numbers each parameter takes.
     """
 
@@ -74,7 +78,10 @@ class Priors:
                 for name, prior in first.priors.items()
             }
         self.free_sizes = {name: math.prod(shape) for name, shape in self._free_shapes.items()}
-        self._example, self._derives = first.priors, bool(first.derived)
+        self._example, self.derived = first.priors, tuple(first.derived)
+        self.derived_shapes = {
+            name: value.shape for name, value in first.derived.items() if isinstance(value, jax.Array)
+        }
         self._medians: dict[str, np.ndarray] = {}
 
     def _run_at(self, value: Any) -> _Run:
@@ -97,7 +104,23 @@ class Priors:
 
     def with_derived(self, params: Params) -> dict[str, Any]:
         """The parameters, and the sites that `parameters()` computes from them."""
-        return {**params, **self._run_with(params).derived} if self._derives else dict(params)
+        return {**params, **self._run_with(params).derived} if self.derived else dict(params)
+
+    @cached_property
+    def parents(self) -> dict[str, set[str]]:
+        """For each computed array and each dependent prior, the sampled parameters that enter it."""
+        example = {name: np.ones(shape) for name, shape in self.shapes.items()}
+
+        def leaves(name: str, params: Params) -> list[Any]:
+            run = self._run_with(params)
+            return jax.tree.leaves((run.priors | run.derived)[name])
+
+        def parents_of(name: str) -> set[str]:
+            with jax.enable_x64(True):
+                jaxpr = jax.make_jaxpr(partial(leaves, name))(example).jaxpr
+            return set(compress(sorted(example), dce_jaxpr(jaxpr, [True] * len(jaxpr.outvars))[1]))
+
+        return {name: parents_of(name) for name in (*self.dependent, *self.derived_shapes)}
 
     @cached_property
     def distributions(self) -> dict[str, Any]:
@@ -108,11 +131,18 @@ class Priors:
         with jax.enable_x64(True):
             return self._run_with(defaults).priors
 
-    def settings(self, params: Params) -> dict[str, np.ndarray]:
-        """Check the given values. Each other parameter takes its prior median, given the earlier ones."""
-        for name in params:
+    def check_names(self, names: Iterable[str]) -> None:
+        """Refuse a name that is not that of a sampled parameter."""
+        for name in names:
+            if name in self.derived:
+                sampled = ", ".join(self.shapes)
+                raise BayestomError(f"parameters() computes {name}. Name one that it samples: {sampled}.")
             if name not in self.shapes:
                 raise BayestomError(unknown("parameter", name, self.shapes))
+
+    def settings(self, params: Params) -> dict[str, np.ndarray]:
+        """Check the given values. Each other parameter takes its prior median, given the earlier ones."""
+        self.check_names(params)
 
         def choose(name: str, prior: Any) -> np.ndarray:
             return _checked(name, params[name], prior) if name in params else self._median(name, prior)
@@ -230,6 +260,9 @@ def _checked(name: str, value: Any, prior: Any) -> np.ndarray:
         numbers = np.broadcast_to(np.asarray(value, dtype=float), prior.shape())
     except (TypeError, ValueError) as error:
         raise BayestomError(f"{name} must be numbers of shape {prior.shape()}, not {value!r}.") from error
-    if not (np.isfinite(numbers).all() and np.all(prior.support(numbers))):
+    # A bound is allowed, such as the weight of zero that turns a part of a model off.
+    nudge = np.maximum(np.abs(np.spacing(numbers)), np.finfo(float).tiny)
+    inside = np.any([prior.support(numbers + side * nudge) for side in (0, 1, -1)], axis=0)
+    if not (np.isfinite(numbers).all() and inside.all()):
         raise BayestomError(f"{name} = {value} is outside its prior's support, {prior.support}.")
     return numbers

@@ -1,6 +1,7 @@
 """A model's `start` and `step`, checked against its variables and run on one state at a time."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,9 +15,13 @@ from bayestom.inference.program.function import Named, Parents, Program
 from bayestom.inference.program.indexing import check_indexing
 from bayestom.inference.program.priors import Priors
 from bayestom.inference.program.sites import Site
+from bayestom.inference.program.usercode import Signature
 from bayestom.inference.program.variables import Variables, discrete
 
 State = dict[str, jax.Array]
+
+_START = Signature("start", ("hidden", "params"))
+_STEP = Signature("step", ("hidden", "inputs", "params"))
 
 
 class Stepped(NamedTuple):
@@ -53,12 +58,28 @@ class Process:
             raise ModelError(
                 "a model needs an observed variable, and different names for hidden, observed and carry."
             )
-        self._trace(start or _no_start, step, inputs, priors)
+        self._trace_with_floats(start or _no_start, step, inputs, priors)
         self.uniform = {name: v for name, v in discrete(hidden).items() if name not in self.start.sites}
         self._check_sites()
         self._check_shapes()
         check_indexing(self.start)
         check_indexing(self.step)
+
+    def _trace_with_floats(self, *functions: Any) -> None:
+        """An array such as `[0, 0]` is carried as floats, unless the functions need whole numbers.
+
+        JAX would round whatever `.at[...]` stores in an array of whole numbers.
+        """
+        arrays = [name for name, value in self.carry.items() if value.ndim and value.dtype.kind == "i"]
+        for name in arrays:
+            before = self.carry
+            self.carry = before | {name: before[name].astype(float)}
+            try:
+                with warnings.catch_warnings(action="ignore"):  # about the arrays that are still to come
+                    self._trace(*functions)
+            except ModelError:
+                self.carry = before
+        self._trace(*functions)
 
     def _trace(
         self, start: Callable[..., Any], step: Callable[..., Any], inputs: Variables, priors: Priors
@@ -66,14 +87,14 @@ class Process:
         """A carry declared with whole numbers becomes a float as soon as either function sets it to one."""
         params = {name: np.full(shape, 0.5) for name, shape in priors.shapes.items()}
         state, derive = {"hidden variable": self.variables}, priors.with_derived
-        self.start = Program(start, state, self.variables, params, self.carry, derive)
+        self.start = Program(start, _START, state, self.variables, params, self.carry, derive)
         self._examples = {
             name: np.zeros(self.start.shapes[name].shape)
             for name, labels in self.variables.items()
             if labels is float and name in self.start.shapes
         } | self.carry
         outputs = self.variables | self.observed
-        self.step = Program(step, state | {"input": inputs}, outputs, params, self._examples, derive)
+        self.step = Program(step, _STEP, state | {"input": inputs}, outputs, params, self._examples, derive)
         promoted = {
             name: value.astype(wider)
             for name, value in self.carry.items()

@@ -84,6 +84,8 @@ class Site:
     def _log_density(self) -> jax.Array:
         inside = _in_support(self.distribution, self.value)
         harmless = jnp.where(inside, self.value, self.placeholder())  # so that no NaN enters the gradient
+        if isinstance(self.distribution, dist.CategoricalProbs | dist.CategoricalLogits):
+            harmless = harmless.astype(int)  # they take it as an index
         return jnp.where(inside, self.distribution.log_prob(harmless).sum(), -jnp.inf)
 
     @property
@@ -203,7 +205,8 @@ class SiteChooser(SiteReader):
         labels = self.outputs.get(name)
         finite = getattr(distribution, "has_enumerate_support", False)
         if labels is float or (labels is None and (distribution.batch_shape or not finite)):
-            return self._keep(name, Site(distribution, None, None))
+            value = self._keep(name, Site(distribution, None, None))
+            return value.astype(int) if finite else value
         if not finite:
             raise ModelError(
                 f"site {name!r} is not a finite choice. "
