@@ -145,7 +145,7 @@ def make_design(
         used += (level[name].max() + 1) * size
     values = {name: value for name, value in model.settings(fixed).items() if name in fixed} if fixed else {}
     draws = draw_free(model, values, level, _DRAWS_FOR_A_SCALE, 0)
-    _check_dependence(draws, level)
+    _check_priors(model, draws, level)
     varying = [name for name in fitted if name in vary]
     first_condition = groups[np.unique(groups[:, 0], return_index=True)[1], 1]
     means = [position[name][first_condition] for name in varying]
@@ -172,8 +172,7 @@ def _fitted(model: Model, differing: Sequence[str], fixed: Mapping[str, Any]) ->
     """The parameters that are not fixed."""
     if not model.prior.shapes:
         raise ModelError("the model has no parameters to fit. Sample them from their priors in parameters().")
-    for name in [*differing, *fixed]:
-        check_choice("parameter", name, model.prior.shapes)
+    model.prior.check_names([*differing, *fixed])
     if both := [name for name in differing if name in fixed]:
         raise BayestomError(f"{both[0]} is fixed, so it cannot also vary by subject or by condition.")
     if fixed.keys() == model.prior.shapes.keys():
@@ -181,17 +180,18 @@ def _fitted(model: Model, differing: Sequence[str], fixed: Mapping[str, Any]) ->
     return [name for name in model.prior.shapes if name not in fixed]
 
 
-def _check_dependence(draws: Mapping[str, np.ndarray], level: Mapping[str, np.ndarray]) -> None:
-    """Conditions at one level of a parameter drew it with one key, so only its prior can make it differ."""
+def _check_priors(model: Model, draws: Mapping[str, np.ndarray], level: Mapping[str, np.ndarray]) -> None:
+    """Each prior must give numbers, and be the same in all the conditions that share the parameter."""
     for name, values in draws.items():
-        first_at_level = np.unique(level[name], return_index=True)[1][level[name]]
         if np.isnan(values).any():
             raise ModelError(f"the prior of {name!r} gives NaN. Check its arguments in parameters().")
-        if not np.allclose(values, values[:, first_at_level]):
-            raise BayestomError(
-                f"the prior of {name} depends on a parameter that differs by condition. "
-                f"Let {name} differ by the same column."
-            )
+        first_at_level = np.unique(level[name], return_index=True)[1][level[name]]
+        for parent in sorted(model.prior.parents.get(name, set()) & level.keys()):
+            if (level[parent] != level[parent][first_at_level]).any():
+                raise BayestomError(
+                    f"the prior of {name} depends on {parent}, which differs by condition. "
+                    f"Let {name} differ by the same column."
+                )
 
 
 def _spread_priors(spread: Any, draws: Mapping[str, np.ndarray]) -> tuple[tuple[str, SpreadPrior], ...]:

@@ -15,6 +15,7 @@ from bayestom.core.files import PathLike, atomic
 MAX_R_HAT = 1.01
 MIN_ESS_PER_CHAIN = 100
 SAMPLE = ("chain", "draw")
+COMPUTED = "computed"  # the attribute that marks a variable as a function of the sampled ones
 
 Variables = Mapping[str, Any]
 
@@ -41,6 +42,12 @@ def _container(datasets: Mapping[str, Any]) -> Any:
     return xarray.DataTree.from_dict(datasets) if _is_new() else arviz().InferenceData(**datasets)
 
 
+def coordinate(labels: Sequence[Any]) -> np.ndarray:
+    """Labels as a netCDF file can hold them: as numbers if all are, and else as text."""
+    are_numbers = all(isinstance(label, int | float | np.number | np.bool_) for label in labels)
+    return np.array([label if are_numbers else str(label) for label in labels])
+
+
 def to_arviz(
     groups: Mapping[str, Variables],
     *,
@@ -63,7 +70,7 @@ def to_arviz(
             }
         )
         unlabelled = {str(dim): size for dim, size in dataset.sizes.items() if dim not in dataset.coords}
-        labels = {dim: np.asarray((coords or {}).get(dim, range(size))) for dim, size in unlabelled.items()}
+        labels = {dim: coordinate((coords or {}).get(dim, range(size))) for dim, size in unlabelled.items()}
         datasets[group] = dataset.assign_coords(labels)
     datasets["posterior"].attrs.update(attrs or {})
     return _container(datasets)
@@ -128,6 +135,9 @@ def divergences(data: Any) -> int:
 def problems(data: Any) -> list[str]:
     """Plain sentences on divergences, R-hat above 1.01 and low ESS; none if the fit looks sound."""
     rows, least, found = summary(data), MIN_ESS_PER_CHAIN * data["posterior"].sizes["chain"], []
+    for draws in data["posterior"].data_vars.values():
+        for _, label in scalars(draws) if COMPUTED in draws.attrs else ():
+            del rows[label]  # it may well be constant, and then has no R-hat
     if count := divergences(data):
         found.append(
             f"{count} draws diverged, so the posterior may be biased. "

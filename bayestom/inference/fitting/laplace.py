@@ -12,6 +12,8 @@ from bayestom.inference.fitting.design import Design
 from bayestom.inference.fitting.target import DataLikelihood, Frame, Target, potential_and_gradient
 
 _STEP = 1e-5  # of finite differences
+_DRAWS_FOR_A_START = 50  # at each of the widths
+_WIDTHS = (1, 2, 4, 8)  # times the prior's, on the unconstrained scale
 _SEARCHES = 4  # for the mode of a pooled posterior
 _RIVAL_NATS = 8.0  # a mode this close to the best one gets a chain of its own
 _ROUNDS = 3  # of settling the subjects and the population in turn
@@ -20,9 +22,30 @@ _LEAST_CURVATURE = 0.25  # in units of the prior's deviation
 
 
 def prior_target(design: Design, likelihood: DataLikelihood) -> Target:
-    """The posterior, in a frame that has the prior's medians and deviations."""
+    """The posterior, in a frame that has the prior's deviations and, if the data allow them, its medians.
+
+    They may not, as when a reaction time is shorter than the median delay. The centre is then the likeliest
+    of some draws from the prior, which is widened until one of them is possible.
+    """
     frame = Frame.plain(design, design.median, np.diag(design.deviation))
-    return Target(design, jax.device_put(likelihood), frame)
+    target = Target(design, jax.device_put(likelihood), frame)
+    if np.isfinite(_evaluate(target, frame.origin)[0]):
+        return target
+    for width in _WIDTHS:
+        centres = design.median + width * _shifts_of_the_centre(design, seed=width)
+        moved = [replace(target, frame=frame._replace(centre=centre)) for centre in centres]
+        if possible := [other for other in moved if _is_finite(other, frame.origin)]:
+            return min(possible, key=lambda other: _evaluate(other, frame.origin)[0])
+    return target
+
+
+def _shifts_of_the_centre(design: Design, seed: int) -> np.ndarray:
+    """Prior draws less the medians. The conditions move as one, which is likelier to suit them all."""
+    shifts = design.draw(_DRAWS_FOR_A_START, seed)[0] - design.median
+    for position in design.position.values():
+        shifts[:, position] = shifts[:, position[:1]]
+    design.log_spread(shifts)[:] = 0
+    return shifts
 
 
 def _evaluate(target: Target, point: np.ndarray) -> tuple[float, np.ndarray]:
@@ -58,7 +81,7 @@ def _descend(
 def find_modes(target: Target, searches: int, seed: int, **options: float) -> list[tuple[float, np.ndarray]]:
     """The potential and the population where each search ends, best first. Only for a pooled design.
 
-    One search starts at the prior's medians, and the others at draws from the prior.
+    One search starts at the frame's centre, and the others at draws from the prior.
     """
     frame = target.frame
     draws = np.linalg.solve(frame.scale, (target.design.draw(searches, seed)[0] - frame.centre).T).T

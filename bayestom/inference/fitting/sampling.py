@@ -59,7 +59,7 @@ def sample_prior(design: Design, count: int, seed: int) -> Draws:
 
 
 def is_possible(design: Design, likelihood: DataLikelihood) -> bool:
-    """Whether the log-likelihood is finite at the priors' medians."""
+    """Whether the log-likelihood is finite at the priors' medians, or at a draw from them."""
     with jax.enable_x64(True):
         target = prior_target(design, likelihood)
         return bool(np.isfinite(potential_and_gradient(target, target.frame.origin)[0]))

@@ -11,8 +11,9 @@ import jax.numpy as jnp
 import numpy as np
 import xarray
 
-from bayestom.core.errors import BayestomError, check_choice, check_count, check_probability
+from bayestom.core.errors import BayestomError, check_count, check_probability
 from bayestom.inference.data import is_missing
+from bayestom.inference.fitting.diagnostics import coordinate
 from bayestom.inference.fitting.evidence import Evidence
 from bayestom.inference.fitting.sampling import maximise
 from bayestom.inference.fitting.target import DataLikelihood
@@ -49,8 +50,7 @@ def log_likelihood(
             return task.model.settings(task.params[0])
 
     def evaluate(params: Mapping[str, Any]) -> Any:
-        for name in params:
-            check_choice("parameter", name, shapes)
+        task.model.prior.check_names(params)
         given = {name: params[name] if name in params else defaults()[name] for name in shapes}
         traced = any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(given))
         wide = jnp.result_type(float) == jnp.float64  # the caller has turned 64 bits on
@@ -126,7 +126,7 @@ def maximum_likelihood(
     setup = set_up(model, log, by=by, params=params, lapse=lapse)
     names, coords = setup.labels(dims)
     best, value = maximise(setup.design, setup.evidence.likelihood, searches, seed)
-    labelled = {dim: np.asarray(labels) for dim, labels in coords.items()}
+    labelled = {dim: coordinate(labels) for dim, labels in coords.items()}
     estimates = xarray.Dataset(parameter_variables(setup.design, best, names), labelled).isel(chain=0, draw=0)
     gaps = [is_missing(setup.log.observed[name]) for name in setup.design.model.observed]
     return MaximumLikelihood(estimates, value, len(setup.design.median), int((~np.all(gaps, axis=0)).sum()))

@@ -126,7 +126,7 @@ def _types(setup: Setup, posterior: Draws) -> dict[str, Any]:
     variables: dict[str, Any] = {
         f"p_{name}": ((unit, name), total / len(cells)) for name, total in totals.items()
     }
-    labels = {name: ((name,), np.asarray(setup.design.model.hidden[name])) for name in totals}
+    labels = {name: ((name,), diagnostics.coordinate(setup.design.model.hidden[name])) for name in totals}
     return variables and variables | labels | {unit: ((unit,), np.asarray(ids))}
 
 

@@ -15,6 +15,7 @@ from bayestom.inference.fitting.evidence import Evidence
 from bayestom.inference.fitting.sampling import is_possible
 from bayestom.inference.model import Model
 from bayestom.inference.program.variables import discrete
+from bayestom.study.fitting.derived import reported_shapes
 from bayestom.study.fitting.variables import Dimensions
 from bayestom.task.loading import TaskLike, as_task
 from bayestom.task.logs.log import Log
@@ -81,7 +82,7 @@ class Setup:
             self.task.changed(params=self.design.fixed).filter(
                 self.log, particles=None, lapse=self.lapse, seed=0
             )
-            raise ModelError("the model's log-likelihood is not finite at its prior medians.")
+            raise ModelError("the model's log-likelihood is not finite at any draw from its priors.")
         return evidence
 
     def evidence_of(self, episodes: np.ndarray) -> Evidence:
@@ -110,16 +111,14 @@ class Setup:
         model = self.design.model
         variables = discrete(model.hidden | model.observed | model.all_inputs)
         coords: dict[str, Any] = {self.dimension(name): labels for name, (_, labels) in self.levels.items()}
-        axes = {}
+        axes, shapes = {}, model.prior.shapes | reported_shapes(self.design)
         for name, wanted in (_probabilities_of(model) | dict(dims or {})).items():
-            check_choice("parameter", name, model.prior.shapes)
+            check_choice("parameter", name, shapes)
             if isinstance(wanted, str):
                 check_choice("variable with labels", wanted, variables)
             dim, labels = (wanted, variables[wanted]) if isinstance(wanted, str) else (None, list(wanted))
-            if model.prior.shapes[name] != (len(labels),):
-                raise BayestomError(
-                    f"{name} has the shape {model.prior.shapes[name]}, not {len(labels)} values."
-                )
+            if shapes[name] != (len(labels),):
+                raise BayestomError(f"{name} has the shape {shapes[name]}, not {len(labels)} values.")
             axes[name] = [f"{name}_dim_0" if dim is None or dim in coords else dim]
             coords[axes[name][0]] = labels
         if self.design.spreads:
