@@ -14,7 +14,8 @@ from bayestom.beliefs.mind.presets import Preset, preset_of
 from bayestom.beliefs.queries import summaries
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import among
-from bayestom.beliefs.queries.doubt import with_gaps, with_unread
+from bayestom.beliefs.queries.doubt import with_unread
+from bayestom.beliefs.queries.gaps import with_gaps
 from bayestom.beliefs.queries.groups import Group
 from bayestom.beliefs.queries.questions import Question, Reply
 from bayestom.beliefs.queries.salience import Recalled, Salience, rank, use_key

@@ -65,6 +65,12 @@ def test_an_unread_sentence_lowers_the_confidence_if_it_names_something_asked(se
             "What does Ivy think is in the tin?",
             "how Ivy would",
         ),
+        ("Ivy puts the pen in the cup. Bo moves it to the tin.", "Where will Ivy look?", "presumes so"),
+        (
+            "Bo enters the hall. Bo moves the pen to the depot.",
+            "In which room is the pen?",
+            "is a room",
+        ),
     ],
 )
 def test_an_answer_that_rests_on_a_gap_in_the_reading_is_doubted(story, question, gap):
@@ -78,3 +84,21 @@ def test_a_sentence_that_may_have_taken_someone_away_is_flagged_only_if_a_move_f
     story = "Sally puts the marble in the basket. Sally waves to a friend."
     assert read(story).unread == ()
     assert read(f"{story} Anne moves the marble to the box.").unread == ("Sally waves to a friend.",)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Anne phones Sally.",
+        "Anne runs to find Sally.",
+        "Sally peers through the window, but the curtains are drawn.",
+        "The marble catches her eye.",
+    ],
+)
+def test_a_way_of_finding_out_that_was_not_understood_is_flagged(sentence):
+    assert read(f"{SALLY} {sentence}").unread == (sentence,)
+
+
+def test_what_may_be_an_excuse_for_leaving_a_chat_is_flagged():
+    chat = read("Ana: The launch is on Monday.\nBen: Sorry, my taxi is here.\nAna: The launch is now Friday.")
+    assert chat.unread == ("Ben: Sorry, my taxi is here.",)

@@ -60,7 +60,7 @@ def _yes_or_no(choices: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _named_in(choice: str, values: dict[str, str]) -> list[str]:
-    """The values that a longer choice names, or that end as a shorter one does."""
+    """The values that a longer choice names, or that end or begin as a shorter one does."""
     if means_ignorance(choice):
         return [UNKNOWN]
     words = _words(choice)
@@ -69,7 +69,8 @@ def _named_in(choice: str, values: dict[str, str]) -> list[str]:
         return [values[max(within, key=lambda key: (words.rfind(key) + len(key), len(key)))]]
     bare = _words(re.sub(r"^(in|on|at|under|inside|behind) (his |her |their )?", "", _plain(choice)))
     ending = [value for key, value in values.items() if key.endswith(f" {bare}")]
-    return ending or [value for value in values.values() if bare in map(_words, value.split(AND))]
+    listing = [value for value in values.values() if bare in map(_words, value.split(AND))]
+    return ending or listing or [value for key, value in values.items() if key.startswith(f"{bare} ")]
 
 
 def _choices_by_value(values: Sequence[str], choices: Sequence[str]) -> dict[str, list[str]]:

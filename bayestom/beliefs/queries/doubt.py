@@ -4,17 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bayestom.beliefs.events import CONTENTS, LOCATION, See
-from bayestom.beliefs.mind.filtered_story import FilteredStory
 from bayestom.beliefs.queries.choices import term
 from bayestom.beliefs.queries.questions import Question, Reply
 from bayestom.beliefs.reading.lexicon import key_of
-from bayestom.beliefs.story.steps import UNKNOWN, Access, Kind
+from bayestom.beliefs.story.steps import UNKNOWN
 
 OTHER = "something else"
 TRUSTED_IF_UNREAD = 0.5  # how far a reply stands when a sentence that bears on it was not read
-CONFIDENT = 0.8
-_OF_A_VALUE = ("reality", "memory", "belief", "look", "knows", "false_belief")
 _PRONOUNS = frozenset(("he", "she", "they", "it", "him", "her", "them"))
 
 
@@ -38,45 +34,6 @@ def doubted(reply: Reply, trusted: float, unread: Sequence[str] = (), *, each_ow
 
 def _terms(text: str) -> list[str]:
     return [term(word) for word in re.findall(r"[^\W_]+", key_of(text))]
-
-
-def _gap(reply: Reply, question: Question, story: FilteredStory) -> str:
-    """What a story that is asked this question would most likely have told, and this reading lacks."""
-    if question.attribute not in (LOCATION, CONTENTS) or question.kind not in _OF_A_VALUE:
-        return ""
-    steps = story.history.steps.get(question.topic, [])
-    if reply.answer == UNKNOWN or not steps:
-        return "The reader found nothing that settles this, and may have missed it."
-    if all(step.kind is Kind.LABEL for step in steps) and any(
-        isinstance(event, See) and event.inside and event.thing == question.thing for event in story.events
-    ):
-        return "Someone looked inside, and the reader did not find out what they saw."
-    truth = next((step for step in reversed(steps) if step.changed), None)
-    of_contents = question.attribute == CONTENTS and question.holders
-    if of_contents and truth and truth.value == reply.answer and _is_only_presumed(question, story):
-        return f"The reader did not find how {question.holders[-1]} would know what is inside."
-    return ""
-
-
-def _is_only_presumed(question: Question, story: FilteredStory) -> bool:
-    """Is the believer never said to have been on the scene, or to have seen or heard of the contents?"""
-    believer, steps = question.holders[-1], story.history.steps[question.topic]
-    return all(
-        step.audience.access(believer) not in (Access.CERTAIN, Access.PRESENT)
-        for step in steps
-        if step.kind is not Kind.LABEL
-    )
-
-
-def with_gaps(reply: Reply, question: Question, story: FilteredStory) -> Reply:
-    """Doubt a reply from a story that was read, where the reading itself may be what falls short."""
-    confident = max(reply.probabilities.values()) >= CONFIDENT
-    gap = _gap(reply, question, story) if confident and story.events[0].text else ""
-    return (
-        doubted(replace(reply, explanation=f"{reply.explanation}\n{gap}"), TRUSTED_IF_UNREAD)
-        if gap
-        else reply
-    )
 
 
 def with_unread(reply: Reply, question: Question, unread: Sequence[str], *, advise_neural: bool) -> Reply:

@@ -140,4 +140,5 @@ class Chat:
         valued = any(word[0].isdigit() or word in nouns.DATES for word in spelled)
         if not tracked and len(spelled) > 2:
             mention(self._context, speaker, words)
-        return not (tracked or (valued and len(spelled) > 2))
+        excused = _cue("excuse").search(said) and not _cue("leaves").search(said)
+        return not (tracked or excused or (valued and len(spelled) > 2))

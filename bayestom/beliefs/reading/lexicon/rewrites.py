@@ -7,13 +7,9 @@ from functools import cache
 from bayestom.beliefs.reading.lexicon.lists import adjectives, load, nouns
 
 _WORD = re.compile(r"[a-z]+")
-_SHORTHAND = load("shorthand") | {
-    "roles": "|".join(sorted(nouns.ROLES)),
-    "groups": "|".join(sorted(nouns.GROUPS)),
-    "dates": "|".join(sorted(nouns.DATES)),
-    "labels": "|".join(sorted(nouns.LABELS)),
-    "inattentive": "|".join(sorted(adjectives.INATTENTIVE)),
-}
+_LISTS = {name: getattr(nouns, name.upper()) for name in ("roles", "groups", "labels", "notices", "products")}
+_LISTS["inattentive"] = adjectives.INATTENTIVE
+_SHORTHAND = load("shorthand") | {name: "|".join(sorted(words)) for name, words in _LISTS.items()}
 
 
 def _written_out(pattern: str) -> str:

@@ -78,7 +78,9 @@ def _stated(context: Context, clause: Clause) -> list[Claim]:
         return []
     if clause.modal in ("would", "will") and verb not in verbs.REST | {"find", "cost"}:
         context.request = replace(clause, modal="")  # for "and he did"
-        raise UnclearError
+        context.sentence.doubtful = True  # whoever is told of a plan expects it, but it may not come about
+        if verb not in verbs.PUT or not clause.after(grammar.PLACING):
+            raise UnclearError
     if clause.modal not in ("", "must", "should", "would", "will"):
         if placeless:
             return []
@@ -111,7 +113,10 @@ def believe(context: Context, agents: list[str], clause: Clause, factive: bool =
     for thing, value, attribute, negated, about, _ in found:
         fact = ev.Place(thing, value, secretly=thing in cast.place_of)
         plain = attribute == ev.LOCATION and not (about or negated or cast.is_person(thing))
+        differs = cast.values.get(thing, (value,))[-1] != value
         if factive and plain and not is_retold(context, fact):
             context.emit(fact)
+        elif factive and attribute == ev.STATE and not (about or negated) and differs:
+            context.emit(ev.Change(thing, value, secretly=True))
         context.each(agents, ev.Believe, thing, value, about, negated != clause.negated, attribute)
     return True

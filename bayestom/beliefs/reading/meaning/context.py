@@ -96,7 +96,8 @@ class Context(Narrative):
 
     def bystanders(self) -> set[str]:
         """Whom "she" most likely means after a move: not the mover."""
-        return self.cast.away or set(self.cast.recent_people) - self.cast.last_movers
+        cast = self.cast
+        return cast.returned or cast.away or set(cast.recent_people) - cast.last_movers
 
     def things(self, phrases: Iterable[Phrase]) -> list[str]:
         """What is moved, seen or sought."""
@@ -195,7 +196,7 @@ class Context(Narrative):
             place
             for thing in cast.recent_things[:2]
             if (place := cast.place_of.get(thing))
-            and (cast.is_container(thing) or (phrase.pronoun == "it" and head_of(place) in nouns.FURNITURE))
+            and (cast.is_container(thing) or (phrase.pronoun != "they" and head_of(place) in nouns.FURNITURE))
         ]
         found = cast.recent_thing(*listed, *tests, but=[*but, *outer] if nothing_moved else but)
         if found is None:

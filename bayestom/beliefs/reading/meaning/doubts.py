@@ -80,11 +80,19 @@ def _is_suspect(context: Context, clause: Clause, event: ev.Event) -> bool:
             return of_label or value in adjectives.HINDERING or cast.place_of.get(thing) in cast.labelled
         case ev.Label():  # "in Korean"
             return any((word == "in" and p.is_name) or p.head in nouns.SCRIPTS for word, p in spare)
+        case ev.Place(place=place) if place in nouns.DATES:
+            return True
         case ev.Place(thing, by=by) if by:
             definite = head_of(thing) in heads(p for p in clause.objects if p.determiner == "the")
-            vague = definite and head_of(thing) in nouns.KINDS and thing not in cast.former
+            strange = head_of(thing) in nouns.KINDS or (
+                len(cast.place_of) > 1 and not cast.former and not cast.is_person(event.place)
+            )
+            vague = definite and strange and thing not in cast.former and not cast.is_container(thing)
             onlookers = (phrase for word, phrase in spare if word != "for" and phrase.head != "back")
-            return (vague and bool(cast.away)) or any(_names_someone(context, p) for p in onlookers)
+            lifeless = by in cast.place_of and thing not in cast.former  # "the photo catches her eye"
+            return (
+                lifeless or (vague and bool(cast.away)) or any(_names_someone(context, p) for p in onlookers)
+            )
         case ev.Place(thing):  # a part of a thing, a quotation or a verb was taken for a thing
             part = any(p.owner and p.owner.words and context.is_placed(p.owner) for p in clause.subjects)
             quoted = any(phrase.quote and phrase.quote.lower() == thing for phrase in clause.phrases)
@@ -112,6 +120,26 @@ def _drops_a_finding(context: Context, clause: Clause) -> bool:
     )
 
 
+def _drops_a_person(context: Context, clause: Clause, events: list[ev.Event]) -> bool:
+    """Once there is something to learn, is someone met, helped or reached with no event to show for it?"""
+    if not (context.cast.former or context.cast.labelled) or clause.negated or clause.modal:
+        return False
+    if (
+        clause.verb
+        in verbs.INTEND | verbs.SAY | verbs.CONVERSE | verbs.LIKE | verbs.DISLIKE | verbs.UNTELLING
+    ):
+        return False
+    reached = [p for part in (clause, *clause.purposes) for p in part.objects + part.after({"with", "to"})]
+    names = {name for phrase in reached for name in phrase.referents or ()}
+    names |= {context.cast.find_person(phrase.text) or "" for phrase in reached if phrase.is_name}
+    involved = {name for event in events for name in (*event.people(), getattr(event, "place", ""))}
+    return any(map(context.cast.is_person, names - involved)) and not any(map(_is_of_seeing, events))
+
+
+def _is_of_seeing(event: ev.Event) -> bool:
+    return isinstance(event, ev.Witness | ev.Watch | ev.See | ev.Spot)
+
+
 def may_have_missed(events: list[ev.Event], person: str, since: int) -> bool:
     """Does another move a thing after event `since`, with no word on whether `person` was still there?"""
     if any(
@@ -127,10 +155,12 @@ def may_have_missed(events: list[ev.Event], person: str, since: int) -> bool:
 
 def is_doubtful(context: Context, clause: Clause, events: list[ev.Event]) -> bool:
     """Should the sentence be listed as unread, given the events that this clause gave?"""
-    if clause.purposes and _drops_a_finding(context, clause):
+    if (clause.purposes and _drops_a_finding(context, clause)) or _drops_a_person(context, clause, events):
         return True
     if not events:
         unexplained = _drops_a_move(clause) or _tampers_with_label(context, clause)
+        sensed = (isinstance(event, ev.Tell) or _is_of_seeing(event) for event in context.sentence.given)
+        unexplained |= "but" in clause.marks and not clause.negated and any(sensed)  # it may undo the seeing
         return unexplained or not _changes_nothing(context, clause)
     if isinstance(events[0], ev.Enter | ev.Leave | ev.Feel) and len(events) == 1 and not clause.purposes:
         return False

@@ -26,9 +26,9 @@ def _background(clauses: list[Clause]) -> list[Clause]:
 
 
 def _is_called(phrase: Phrase, acts: bool) -> bool:
-    """Is this surely someone's name: one that `acts`, or "her friend Ola"?"""
+    """Is this surely someone: a name that `acts`, "a visitor", or "her friend Ola"?"""
     with_role = phrase.words and phrase.words[-1].capital and not nouns.ROLES.isdisjoint(phrase.spelled[:-1])
-    return bool(with_role) or (acts and phrase.is_name)
+    return bool(with_role) or (acts and phrase.is_name) or (phrase.head in nouns.ROLES and not phrase.bare)
 
 
 class Interpreter:
@@ -132,7 +132,7 @@ class Interpreter:
         context, verb = self.context, clause.verb
         if not self._takes_place(clause):
             return
-        if "long_after" in clause.marks and not context.supposing:
+        if clause.marks & {"long_after", "overnight"} and not context.supposing:
             self._let_time_pass(clause)
         clause.negated |= any(phrase.is_none and context.is_people(phrase) for phrase in clause.subjects)
         clause.negated |= verb in verbs.NEGATED_BY_OBJECT and any(phrase.is_none for phrase in clause.objects)
@@ -168,7 +168,8 @@ class Interpreter:
         """False of what nearly happens, is an aim or is mere time. What only may happen is unclear."""
         context, cast, marks, verb = self.context, self.cast, clause.marks, clause.verb
         if clause.link == "whether":  # "so that it is in the box" tells where a hidden thing went
-            return verb in verbs.REST and getattr(context.last, "place", None) == ELSEWHERE
+            blinded = clause.negated and verb == "see" and not (clause.objects or cast.former)
+            return blinded or (verb in verbs.REST and getattr(context.last, "place", None) == ELSEWHERE)
         subject = clause.subjects[0]
         time_passes = subject.head in nouns.TIMES and not (clause.objects or clause.places)
         if marks & {"almost", "nearly"} or (time_passes and not cast.find_person(subject.head)):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.reading.lexicon import grammar, nouns, verbs
+from bayestom.beliefs.reading.lexicon import grammar, nouns, singular, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError
@@ -13,24 +13,45 @@ def set_the_scene(context: Context, clause: Clause, agents: list[str], used: Phr
     """Put Eva in the study for "In the study, Eva ..."."""
     for at, (word, phrase) in enumerate(clause.places):
         within = word in ("in", "at", "inside") and phrase is not used and phrase.head not in nouns.CONTAINERS
-        if within and context.is_room(phrase):
+        if within and context.is_room(phrase) and not (phrase.head in ("work", "school") and clause.objects):
             room = context.room(phrase)
             if room not in context.cast.holders or at < clause.fronted:
                 context.each(agents, ev.Enter, room, already=phrase.head not in nouns.OCCASIONS)
 
 
+def _named_for(container: str) -> str:
+    """The "crayons" of "crayon box" and of "box of crayons"."""
+    kind, _, said = container.partition(" of ")
+    if kind.rpartition(" ")[2] not in nouns.PACKAGING:
+        return ""
+    said = said or next((word for word in kind.split()[-2::-1] if word in nouns.PRODUCTS), "")
+    return said + "s" * (said + "s" in nouns.SOLD_BY_THE_PACK)
+
+
 def label_by_name(context: Context, container: str, found: str = "") -> None:
     """A box that is named for one thing is as good as labelled, unless that is what is `found` in it."""
-    cast, (kind, _, said) = context.cast, container.partition(" of ")
-    if context.supposing or found in cast.place_of or kind.rpartition(" ")[2] not in nouns.PACKAGING:
-        return
-    said = said or next((word for word in kind.split()[:-1] if word in nouns.PRODUCTS), "")
-    if said and said.rstrip("s") not in found and container not in cast.labelled:
-        context.emit(ev.Label(container, cast.thing(said + "s" * (said + "s" in nouns.SOLD_BY_THE_PACK))))
+    cast, said = context.cast, _named_for(container)
+    if said and not (context.supposing or found in cast.place_of or container in cast.labelled):
+        context.each([] if said.rstrip("s") in found else [container], ev.Label, cast.thing(said))
+
+
+def _unpack(context: Context, clause: Clause) -> None:
+    """What is eaten, replaced or taken out was in the package that is named for it."""
+    cast, taken = context.cast, {singular(p.head) for p in clause.objects or clause.subjects if not p.of}
+    sources = [
+        context.known(p) or p.text.lower() for p in clause.after(grammar.FROM | grammar.WITHIN) if p.words
+    ]
+    for container in dict.fromkeys([*cast.recent_things, *sources]):
+        said = _named_for(container)
+        if singular(said) in taken and said not in cast.place_of and not cast.held_in(container):
+            label_by_name(context, cast.thing(container))
+            context.emit(ev.Place(cast.thing(said), container))
 
 
 def actors_and_things(context: Context, clause: Clause) -> tuple[list[str], list[Phrase]]:
     """Who does it, and to what, whether the clause is active or passive."""
+    if clause.verb in verbs.EMPTYING or "out" in clause.marks or clause.after({"out_of"}):
+        _unpack(context, clause)
     if not clause.passive:
         by_itself = not clause.objects or clause.subjects[0].head in nouns.FORCES | nouns.ROOMS
         return [] if by_itself else context.agents(clause), clause.objects or clause.subjects

@@ -25,7 +25,7 @@ class Sentence:
     private: bool = False
     lying: bool = False
     unsaid: bool = False  # a note was left
-    owed: bool = False  # someone lied or wrote, and we have yet to hear what they said
+    owed: bool = False  # someone said what may matter, and we have yet to hear what it was
     closed: str = ""  # the container that someone has just shut
     doubtful: bool = False  # a part that may matter was left out
 
@@ -61,11 +61,18 @@ class Narrative:
         return shapes.parse(text, self.cast.people)
 
     def emit(self, event: ev.Event) -> None:
+        if type(event) is ev.Witness and not event.thing and self._follows_talk():
+            event = replace(event, speech=True)
         object.__setattr__(event, "text", self.sentence.text)
         self.events.append(event)
         self.sentence.given.append(event)
         if not self.supposing:
             self.cast.follow(event)
+
+    def _follows_talk(self) -> bool:
+        """Was the last thing to witness a subject that someone brought up?"""
+        deeds = (e for e in reversed(self.events[-3:]) if not isinstance(e, ev.Attend | ev.Witness))
+        return isinstance(next(deeds, None), ev.Mention)
 
     def each(self, names: Iterable[str], kind: Callable[..., ev.Event], *fields: Any, **named: Any) -> bool:
         """Emit `kind(name, *fields)` for each name. Returns true, so that a frame can end with it."""
@@ -108,7 +115,7 @@ class Narrative:
         self.sentence.given += events
 
     def backdate(self, witness: ev.Witness) -> None:
-        """The last event may tell how things stood during the move before it. It does if no move follows."""
+        """The last event may tell how things stood during the move before it, if no other move follows."""
         recent = (event for event in reversed(self.events[-_LOOK_BACK:]) if not _is_aside(event))
         presence = ev.Watch | ev.Attend | ev.Leave | ev.Enter
         move = next((event for event in recent if not isinstance(event, presence)), None)
@@ -119,8 +126,11 @@ class Narrative:
         """The events, with the backdated ones that stand."""
         if not self._backdated:
             return self.events
-        pending, result, moved = {id(event): witness for event, witness in self._backdated}, [], False
+        pending, result = {id(event): witness for event, witness in self._backdated}, []
+        movers: set[str | None] = set()
         for event in reversed(self.events):
-            result += [event, pending[id(event)]] if id(event) in pending and not moved else [event]
-            moved = moved or (isinstance(event, ev.Place | ev.Change) and not _is_aside(event))
+            witness = pending.get(id(event))
+            result += [event, witness] if witness and movers <= {witness.agent} else [event]
+            if isinstance(event, ev.Place | ev.Change) and not _is_aside(event):
+                movers.add(event.by)
         return result[::-1]

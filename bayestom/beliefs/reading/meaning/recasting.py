@@ -47,10 +47,17 @@ def _contrast(context: Context, clause: Clause) -> Clause | None:
     return None
 
 
+def _is_dismissal(aim: Clause) -> bool:
+    """Whoever "is asked to leave the room" or "is told to wait outside" does so."""
+    return aim.verb in verbs.GO | {"wait"} and bool(aim.marks & grammar.OUT or heads(aim.objects) == {"room"})
+
+
 def _passive(context: Context, clause: Clause) -> Clause:
     """As in "the hall was entered by Ann", "Ann was joined by Bob" and "Ann was sent outside"."""
     verb, marks, people = clause.verb, clause.marks - {"passive"}, context.has_people(clause)
     context.request = clause.purposes[0] if verb in verbs.REQUEST and clause.purposes else context.request
+    if verb in verbs.REQUEST and clause.purposes and not clause.negated and _is_dismissal(clause.purposes[0]):
+        return replace(clause.purposes[0], subjects=clause.subjects, link=clause.link)
     doers = [phrase for phrase in clause.after({"by"}) if context.is_people(phrase)]
     places = [place for place in clause.places if place[1] not in doers]
     if verb == "hold" and clause.after(grammar.WITHIN) and not people:

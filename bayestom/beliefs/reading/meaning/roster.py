@@ -108,6 +108,8 @@ class Roster:
             found = found or [thing for thing, own in longer.items() if own[len(parts)] == "of"]
             packed = (t for t, own in named.items() if own[-len(parts) - 1 :] == ("of", *parts))
             found = found or [thing for thing in packed if thing not in places]
+        if not found and name in ("box", "bag", "case"):
+            found = [thing for thing in named if thing.endswith(name)]  # a shoebox
         return sorted(found, key=lambda t: self.recent_things.index(t) if t in self.recent_things else RECENT)
 
     def find_thing(self, name: str) -> str | None:

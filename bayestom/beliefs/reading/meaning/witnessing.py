@@ -29,6 +29,18 @@ def look_inside(
     return context.each(strangers, ev.Witness, False, container, ever=True)
 
 
+def find_inside(context: Context, thing: str, container: str) -> None:
+    """In "opens the tin and finds buttons", the buttons were there, unseen, before it was opened."""
+    looks = []
+    while isinstance(context.last, ev.See) and context.last.inside:
+        looks.append(context.last)
+        context.replace_last()
+    context.emit(ev.Container(container, "closed"))
+    label_by_name(context, container, thing)
+    context.emit(ev.Place(thing, container))
+    context.events += reversed(looks)
+
+
 def witness(context: Context, agents: list[str], inner: Clause, saw: bool, secretly: bool) -> None:
     """People do, or do not, perceive what a clause tells."""
     verb, people = inner.verb, context.has_people(inner)
@@ -107,10 +119,14 @@ def event_or_state(context: Context, agents: list[str], inner: Clause, saw: bool
 
 
 def _state(context: Context, agents: list[str], event: ev.Place | ev.Change, saw: bool) -> None:
+    cast = context.cast
+    if isinstance(event, ev.Place) and event.thing not in cast.place_of:
+        label_by_name(context, event.place, event.thing)
+        if saw and event.place in cast.labelled:
+            find_inside(context, event.thing, event.place)
+            look_inside(context, agents, event.place, True)
     if not is_retold(context, event):
-        if isinstance(event, ev.Place):
-            label_by_name(context, event.place, event.thing)
-        context.emit(replace(event, secretly=event.thing in context.cast.place_of or not saw))
+        context.emit(replace(event, secretly=event.thing in cast.place_of or not saw))
     context.each(agents if saw else (), ev.See, event.thing)
 
 

@@ -25,14 +25,16 @@ Understood = tuple[Question, list[str]]  # with the alternatives that the questi
 _SUPPOSE = r"(?:^|(?<=, ))(?:suppose|imagine|assume)(?: that)?"
 _HAD = r"(?:^|(?<=, )|(?<!where )(?<!what ))had(?= \S+ (?:\S+ )?(?:not|never|\w+ed|\w+n|left|put|told)\b)"
 _WHAT_IF = re.compile(rf"(?i)\b(what if|if|supposing|assuming|{_SUPPOSE}|{_HAD})\b")
-_WHEN_CLAUSE = r"(?<!know )(?<!knows )(?<!told )when(?! (?:does|do|did|is|are|was|will) )"
+_WHEN_CLAUSE = r"(?<!know )(?<!knows )(?<!told )when(?! (?:does|do|did|is|are|was|(?-i:will)) )"
 _AT_A_TIME = rf"{_WHEN_CLAUSE}|after|once|before|upon|on(?= (?:\w+ )?return)|now that"
 _WHEN = re.compile(rf"(?i)\b({_AT_A_TIME}|as soon as)\b(?= \S+ \S| \w+ing| \w+ returns?)")
 _OPENS = r"(?:(?:in|into|from|under|on|at) )?(?:where|what|which|who|will|would|does|do|did|is|how)\b"
 _MAIN = [re.compile(start, re.I) for start in (rf"[,:.?;] *({_OPENS})", " (where|what|who) ", r", (\w)")]
 _PAST_SUPPOSITION = re.compile(r"\bhad(n'?t)?\b|'d\b|\b(did|was|were) ?(not|n't)|\bnever\b")
 _RETURNS = re.compile(r"(?!.*\b(?:put|move)).*\b(return\w*|back|arriv\w+|re-?enter\w*)\b")
-_BEFORE_LOOKING = re.compile("expect|surprise")  # these are about the belief that the look corrects
+_BEFORE_LOOKING = re.compile(
+    "expect|surprise|(think|believe) .*(find|see)"
+)  # of the belief that a look corrects
 _SPOKE = re.compile(r"\b(spoke|said|told|lied|called|phoned|texted)\b")
 
 
@@ -76,7 +78,8 @@ def _first_looks(question: Question, cast: Cast, story: FilteredStory) -> list[e
         return []
     beliefs = {name: story.distribution(question.topic, [name]) for name in question.holders}
     newcomers = [name for name, belief in beliefs.items() if belief[UNKNOWN] > 0.5]
-    shown = {event.agent for event in story.events if isinstance(event, ev.See | ev.Trait)}
+    since_label = takewhile(lambda event: not isinstance(event, ev.Label), reversed(story.events))
+    shown = {e.agent for e in since_label if isinstance(e, ev.See)} | story.history.traits.keys()
     looks = (ev.See(n, question.thing, text=f"(supposed) {n} sees the {question.thing}.") for n in newcomers)
     return [look for look in looks if look.agent not in shown]
 
@@ -119,6 +122,11 @@ def _on_returning(split: Split, cast: Cast, story: FilteredStory) -> Understood:
     return replace(question, then=missed) if missed else question, options
 
 
+def _names_a_thing(text: str, cast: Cast) -> bool:
+    tracked = {"it", "them", *cast.place_of, *cast.holders, *cast.values}
+    return any((cast.find_thing(word) or word) in tracked for word in re.findall(r"\w+", text))
+
+
 def _at_a_time(split: Split, cast: Cast, story: FilteredStory) -> Understood:
     main, joiner, clause = split
     if joiner != "before" and _RETURNS.match(clause):
@@ -140,6 +148,10 @@ def _at_a_time(split: Split, cast: Cast, story: FilteredStory) -> Understood:
         return question if now else replace(question, before=time + (not before)), options
     if before and question.kind == "reality" and re.search(r"\b(mov|hid|t[ao]+k)", clause):
         return replace(question, kind="previous"), options
+    if not (
+        before or found or _names_a_thing(clause, cast) or set(named_in(clause, cast)) - {*question.holders}
+    ):
+        return question, options  # "after the meeting" is only the story's end
     if before or not found:
         raise BayestomError(f"the story has no event like {clause!r:.200}.")
     return replace(question, then=[event for event, denied in found if not denied]), options

@@ -1,11 +1,13 @@
 """Which kind of question the words ask. Words that fit no kind give none, and the question is refused."""
 
+from itertools import pairwise
+
 from bayestom.beliefs.reading.lexicon import FORMS, grammar, nouns, verbs
 from bayestom.beliefs.reading.questions.parts import Parts, cues
 
 
 def question_word(parts: Parts, stated: bool) -> str | None:
-    """Where, what, who and so on; "" for yes or no, or a `stated` claim to judge; `None` for anything else."""
+    """Where, what, who and so on; "" for yes or no, or a `stated` claim to judge; otherwise `None`."""
     if parts.has(cues.CHANCE) or (parts.has({"how"}) and parts.has(cues.SURE)):
         return ""
     found = next((word for word in parts.words if word in cues.QUESTION_WORDS | cues.INVERTED), None)
@@ -15,7 +17,8 @@ def question_word(parts: Parts, stated: bool) -> str | None:
 
 
 def _who(parts: Parts) -> str:
-    if parts.has({"need", "should", "must"}) and parts.has(verbs.INFORM | verbs.KNOW | verbs.HEAR):
+    due = parts.has({"need", "should", "must"}) or ("yet", "to") in pairwise(parts.words)
+    if due and parts.has(verbs.INFORM | verbs.KNOW | verbs.HEAR):
         return "who_needs_telling"
     if parts.has(cues.WRONG):
         return "who_is_wrong"

@@ -33,7 +33,7 @@ def split_subject(text: str, cast: Cast) -> tuple[str, str | None]:
     match = _OF_A_SUBJECT.fullmatch(text) if cast.subjects else None
     if not match:
         return text, None
-    asked, tracked = _roots(match[3]), cast.values.keys() | cast.place_of.keys()
+    asked, tracked = _roots(re.sub(r"^\w+'s ", "", match[3])), cast.values.keys() | cast.place_of.keys()
     fitting = [subject for subject in cast.subjects - tracked if asked and asked <= _roots(subject)]
     best = min(fitting, key=lambda subject: (len(subject), subject), default=None)
     return (match[1], best) if best else (text, None)

@@ -25,7 +25,7 @@ class Cursor:
     def _is_name(self, at: int) -> bool:
         """A capital marks a name, except on a function word, or on a first word that no verb follows."""
         (text, word, capital), following = self.tokens[at], self.tokens[at + 1]
-        if capital and word in ("an", "he") and (following.capital or (at and self.tokens[at - 1].capital)):
+        if capital and word in ("an", "he", "you") and (following.capital or self.tokens[at - 1].capital):
             return True  # "An Li", "Li He"
         if word in grammar.FUNCTION_WORDS or word in grammar.AUXILIARIES or not word:
             acts = following.word in grammar.AUXILIARIES or "s" in forms_of(following.word)
@@ -114,7 +114,8 @@ class Cursor:
         if not (self.verb_due and self.words[at] in FORMS and self.is_finite(at)):
             return False
         takes_over = self.words[at + 1] in grammar.OPENS_OBJECT | {"up"}  # "who found the jar picks up ..."
-        return takes_over or (FORMS[self.words[at]][0] in verbs.REST and not self.verb_from(at + 1))
+        may_end = FORMS[self.words[at]][0] in verbs.REST or self.words[at - 1] in nouns.PLACES
+        return takes_over or (may_end and not self.verb_from(at + 1))
 
     def describes(self, at: int) -> bool:
         """Is this a participle that describes a thing, as "labelled" and "filled" do?"""

@@ -7,6 +7,10 @@ from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase
 from bayestom.beliefs.reading.syntax.verb_groups import VerbGroups
 
 
+def _container_in(clause: Clause) -> Phrase | None:
+    return next((p for p in clause.subjects + clause.objects if p.head in nouns.CONTAINERS), None)
+
+
 class Embedding(VerbGroups, ABC):
     """The part of the parser that calls it again."""
 
@@ -53,6 +57,8 @@ class Embedding(VerbGroups, ABC):
         if word == "where" and not reports and not subject:
             self.at = at + 1
             inner = self.clause(link="where")
+            if clause.verb in ("have", "be") and phrase.head in nouns.FURNITURE:
+                phrase = _container_in(clause) or phrase  # "has a tin on his desk, in which ..."
             inner.places, inner.fronted = [("in", phrase), *inner.places], inner.fronted + 1
             return inner
         outer_thing = phrase.pronoun or (comma and clause.link == "who" and clause.verb in verbs.DESCRIBE)
@@ -60,6 +66,8 @@ class Embedding(VerbGroups, ABC):
         if not (word == "full" or denied or (self._reduced(at, subject, comma) and not outer_thing)):
             return None
         self.at = at
+        if phrase.head in nouns.FURNITURE | nouns.ROOMS and (word == "full" or self.describes(at)):
+            phrase = _container_in(clause) or phrase  # "a jar sits on the counter, filled with rice"
         inner = self.clause([phrase], "who")
         if word != "full" and not denied and "ing" not in self.forms(at):
             inner.marks.add("passive")

@@ -75,7 +75,12 @@ def share_subjects(clauses: list[Clause]) -> None:
     for at, clause in enumerate(clauses):
         if not clause.subjects:
             before = clauses[at - 1] if at else None
-            within = before is not None and "fronted" in before.marks and clause.link == "and"
+            onlooking = main and main.verb in verbs.REST | verbs.WATCH and before and before.objects
+            within = (
+                before is not None and clause.link == "and" and bool("fronted" in before.marks or onlooking)
+            )
+            if before and before.modal and clause.link == "and" and clause.forms == {"base"}:
+                clause.modal, clause.link, within = before.modal, before.link, True  # "so he can sit and eat"
             source = before if within else main or next((c for c in clauses[at + 1 :] if c.subjects), before)
             order = clause.link == "," and clause.forms == {"base"} and source and source.forms == {"s"}
             clause.subjects = source.subjects if source and not order else []

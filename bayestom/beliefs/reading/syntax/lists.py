@@ -6,6 +6,8 @@ from bayestom.beliefs.reading.lexicon import grammar, nouns, verbs
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase
 from bayestom.beliefs.reading.syntax.embedding import Embedding
 
+_PHRASAL = {("put", "in"), ("plug", "in"), ("pour", "in"), ("get", "out")}
+
 
 def _apposed(phrase: Phrase, other: Phrase) -> bool:
     """Make "her brother Tom" of "her brother, Tom," and of "Tom, her brother,"."""
@@ -95,8 +97,12 @@ class Lists(Embedding, ABC):
             return True
         handles = clause.verb in verbs.PUT - {"get", "sneak", "slip", "move"} and not clause.objects
         acts = "ing" in self.forms(self.at) and self.following in grammar.DETERMINERS | grammar.PREPOSITIONS
+        phrasal = (clause.verb, word) in _PHRASAL and not (
+            clause.objects or clause.passive or clause.link == "who"
+        )
         return (
-            word not in (grammar.PREPOSITIONS | grammar.SUBORDINATORS) - {"up"}
+            (phrasal and self.word != "the")  # "puts in some pins"
+            or word not in (grammar.PREPOSITIONS | grammar.SUBORDINATORS) - {"up"}
             or (word in ("out", "off", "down") and handles)  # "takes out the ball"
             or (word in ("down", "in") and clause.verb in verbs.GO and acts)  # "comes in carrying a box"
         )
@@ -116,4 +122,6 @@ class Lists(Embedding, ABC):
         for phrase in found:
             if phrase.head not in nouns.TIMES | {"way"} or phrase.of or phrase.words[-1].capital:
                 clause.places.append((word, phrase))
+            if phrase.head in nouns.LATE_TIMES and not (clause.verb or phrase.of):  # "during the night"
+                clause.marks.add("long_after")
         return True

@@ -71,7 +71,7 @@ class Parser(Lists):
             if next_step and clause.link and clause.after(grammar.TOWARDS):
                 return False
             clause.link = clause.link or word
-            clause.marks |= {"then"} & {word}
+            clause.marks |= {"then", "but"} & {word}
         elif word in grammar.SUBORDINATORS | {"without"} and (
             gerund or self.following in grammar.PREPOSITIONS or self.clause_ahead(self.at + 1, loosely=True)
         ):

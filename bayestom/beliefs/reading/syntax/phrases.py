@@ -23,6 +23,8 @@ class Phrases(Cursor):
         if whole := self._opening_word(phrase, subject):
             return whole
         self._nouns(phrase, subject)
+        if phrase.initial and phrase.is_name and self.word == "the" and self.is_finite(self.at + 2):
+            self.at += 2 * (phrase.head not in nouns.NEVER_NAMES)  # "Polly the rabbit hops"
         if phrase.words:
             if self.word == "of" and depth < _MAX_NESTING and (subject or not phrase.bare):
                 self.at += 1
@@ -102,7 +104,7 @@ class Phrases(Cursor):
         if word in nouns.NAME_PARTICLES and self.names[at - 1] and self.names[at + 1]:
             return False
         if word == "can":
-            return self.verb_next(at + 1)
+            return "base" in self.forms(self.past_adverbs(at + 1))
         noun_too = subject and self.is_finite(at) and last in adjectives.ALSO_NOUNS
         if word.isdigit() or (last in adjectives.COMMON and not phrase.bare and not noun_too):
             return False

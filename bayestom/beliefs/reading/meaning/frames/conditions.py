@@ -15,7 +15,7 @@ def _out_of_it(context: Context, clause: Clause, events: list[ev.Attend] | list[
     state = clause.verb == "be" or clause.marks & {"progressive", "perfect"}
     for event in events:
         context.emit(event)
-        if state and "preterite" in clause.marks and clause.link in ("", "but", ","):
+        if state and clause.link in ("", "but", ",") and not clause.marks & (grammar.SEQUENCE | {"now"}):
             context.backdate(ev.Witness(event.agent, False))
     return True
 
@@ -31,6 +31,8 @@ def _be_away(context: Context, clause: Clause, agents: list[str]) -> bool:
     """Told after her return, "while she was out" leaves her back."""
     if clause.link in ("while", "when") and "preterite" in clause.marks:
         context.sentence.afterwards += [ev.Enter(a, back=True) for a in agents if a in context.cast.returned]
+    for container in sorted(context.cast.labelled):  # so a newcomer has not seen it opened
+        context.each(sorted(set(agents) - context.cast.staged), ev.Witness, False, container, ever=True)
     return _out_of_it(context, clause, [ev.Leave(a) for a in agents if a not in context.cast.away])
 
 
@@ -83,7 +85,10 @@ def _is_absorbed(context: Context, clause: Clause) -> bool:
     used = (said | heads(clause.after({"at", "on", "through"}))) & nouns.DISTRACTIONS
     together = verb == "play" and len(clause.subjects) > 1 and "video" not in said
     onlooking = verb == "watch" and any(p.is_happening or context.is_people(p) for p in clause.objects)
-    only_moved = verb in ("put", "take") and not used & {"blindfold", "headphones", "call", "nap"}
+    worn = (
+        used & {"blindfold", "headphones"} and clause.objects and not clause.places and "on" in clause.marks
+    )
+    only_moved = verb in ("put", "take") and not (worn or used & {"call", "nap"} or not clause.objects)
     unplaced = any(thing not in context.cast.place_of for thing in used)
     return verb in verbs.USE and unplaced and not (together or onlooking or only_moved)
 
@@ -93,7 +98,7 @@ def _is_activity(context: Context, clause: Clause) -> bool:
     verb = clause.verb
     ongoing = ("progressive" in clause.marks or verb not in FORMS) and not clause.marks & grammar.PARTICLES
     chore = verb not in verbs.BEARS_ON_BELIEF or verb in verbs.CHORES
-    meal = verb == "have" and clause.said & (nouns.ELSEWHERE | {"coffee", "tea"})
+    meal = verb == "have" and heads(clause.objects) & (nouns.ELSEWHERE | {"coffee", "tea"})
     if not (verb in verbs.BUSY | {"eat", "meet"} or meal or (ongoing and chore and clause.link == "while")):
         return False
     worded = clause.purposes or clause.content or clause.after({"about"})
@@ -131,7 +136,7 @@ def _is_off_the_scene(context: Context, clause: Clause, agents: list[str], where
         return True
     if where is None:
         return _is_gone(clause)
-    at_the_time = {"meanwhile", "preterite"} <= clause.marks and bool(cast.former)  # "at the time"
+    at_the_time = bool(clause.marks & {"meanwhile", "always"} and cast.former) and "preterite" in clause.marks
     return (
         is_elsewhere(where)
         or (meanwhile and (where.head in nouns.ELSEWHERE or set(agents) <= cast.away | cast.returned))
@@ -162,6 +167,9 @@ def _whereabouts(
         context.each([n for n in cast.recent_people if n not in (*agents, *company, *cast.away)], ev.Leave)
         present = True
     occupation = clause.verb == "be" and any(not p.bare for p in clause.objects[:1])  # "is a cook at the inn"
+    stays = ("still" in clause.marks or clause.verb in ("stay", "remain")) and cast.away.isdisjoint(agents)
+    if stays and where and not cast.staged.isdisjoint(agents) and cast.entered.isdisjoint(agents):
+        return context.each(agents, ev.Attend)
     if where and not occupation:
         context.stage(agents + company if clause.link in ("while", "when") and cast.place_of else ())
         return enter(context, agents + company, context.room(where), already=True)

@@ -6,6 +6,7 @@ from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.frames.destinations import Goal, destination, final_place
 from bayestom.beliefs.reading.meaning.moves import actors_and_things, put, set_the_scene
 from bayestom.beliefs.reading.meaning.roster import head_of
+from bayestom.beliefs.reading.meaning.witnessing import find_inside
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError, first
 
 
@@ -30,16 +31,15 @@ def _is_move(context: Context, clause: Clause) -> bool:
     if verb in verbs.PUT | verbs.TAKE | verbs.GIVE | verbs.CONSUME:
         holds = clause.objects and not people and verb in verbs.HOLD and not clause.subjects[0].bare
         return not holds or bool(clause.after(grammar.TOWARDS | grammar.COVERED))
-    if (verb in FORMS and verb not in verbs.GO - {"make"}) or moved[0].bare:
+    if (verb in FORMS and verb not in verbs.GO - {"make"}) or moved[0].bare or context.is_people(moved[0]):
         return False
     goals = [(word, phrase) for word, phrase in clause.places if word in grammar.PLACING and not phrase.bare]
     containers = [word for word, phrase in goals if phrase.head in nouns.CONTAINERS]
     transferred = "to" in containers or bool(containers and clause.after(grammar.FROM))
     if any(word in ("into", "onto") for word, _ in goals) or (transferred and context.is_placed(moved[0])):
         return True
-    likely = any(p.head in nouns.CONTAINERS | nouns.FURNITURE for _, p in goals) and context.is_placed(
-        moved[0]
-    )
+    at_stake = context.is_placed(moved[0]) or (people and not context.cast.place_of)
+    likely = at_stake and any(p.head in nouns.CONTAINERS | nouns.FURNITURE for _, p in goals)
     context.sentence.doubtful |= likely  # "zorbles it under the bed" is taken as a move, and flagged
     return likely
 
@@ -53,6 +53,8 @@ def handle(context: Context, clause: Clause) -> bool:
         return True
     given = len(phrases) > 1 and clause.verb in verbs.GIVE and context.is_people(phrases[0])
     receiver, phrases = phrases[0] if given else None, [p for p in phrases[given:] if p.pronoun != "self"]
+    if phrases[1:] and phrases[0].pronoun in ("it", "they"):  # "wheels it round", "sets it upright"
+        phrases = [phrase for phrase in phrases if not phrase.bare]
     if phrases[1:] and phrases[-1].quote and clause.places:  # "in the folder 'Inbox'"
         clause.places[-1] = clause.places[-1][0], phrases.pop()
     if not phrases:
@@ -60,7 +62,7 @@ def handle(context: Context, clause: Clause) -> bool:
     moved = phrases[0]
     if moved.pronoun == "everyone" and not clause.marks & grammar.PARTICLES:  # "the others"
         phrases = [Phrase(pronoun="they" if len(context.cast.last_moved) > 1 else "it")]
-    concrete = context.is_placed(moved) or (moved.determiner == "the" and clause.after(grammar.WITHIN))
+    concrete = context.is_placed(moved) or (not moved.bare and clause.after(grammar.WITHIN))
     if (moved.is_abstract or moved.head in nouns.BODY) and not concrete:
         return not clause.places
     aimless = moved.pronoun == "everything" and not clause.after(grammar.PLACING)
@@ -100,6 +102,9 @@ def _move(
     if sources:
         source = context.place(sources[0], things)
         context.each([thing for thing in things if thing not in cast.place_of], ev.Place, source)
+    elif "out" in clause.marks and isinstance(look := context.last, ev.See) and look.inside and look.thing:
+        for thing in [t for t in things if t not in cast.place_of and t != look.thing]:  # "pulls out a sock"
+            find_inside(context, thing, look.thing)
     for thing, phrase in zip(things, phrases, strict=False):
         context.describe(thing, phrase if cast.is_container(thing) else None)
     place = context.place(receiver) if receiver else final_place(context, clause, things, agents, goal)
@@ -117,6 +122,7 @@ def _move(
     cast.last_moved = things if news else earlier
     if clause.verb in ("leave", "forget") and word == "at" and cast.is_room(place):
         context.each(agents, ev.Leave)
-    elif word in grammar.TOWARDS and head_of(place) in nouns.ROOMS - nouns.CLOSETS and not context.supposing:
-        carriers = [] if head_of(things[0]) in nouns.OCCASIONS else [a for a in agents if a in cast.entered]
+    elif word in grammar.TOWARDS and head_of(place) in nouns.SITES - nouns.CLOSETS and not context.supposing:
+        carriers = [a for a in agents if a in cast.entered or clause.verb in ("carry", "take", "bring")]
+        carriers = [] if head_of(things[0]) in nouns.OCCASIONS else carriers
         context.each(carriers, ev.Enter, place, already=True)

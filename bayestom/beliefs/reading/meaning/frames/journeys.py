@@ -93,6 +93,10 @@ class Journey:
             holds, is_room = cast.is_container(room) or room in cast.holders, cast.is_room(room)
             if (holds and (things or not is_room)) or (not is_room and things and things[0] in cast.place_of):
                 return self._go_for(room, things)
+            if not (is_room or holds) and room in cast.place_of:
+                return enter(context, sorted(cast.away.intersection(agents))) and context.each(
+                    agents, ev.See, room
+                )
             if not is_room and goal.head in nouns.FURNITURE | nouns.VIEWPOINTS:
                 return True
         back = self.returns and (goal.head not in nouns.ELSEWHERE or self.clause.verb == "rejoin")

@@ -14,7 +14,7 @@ _LEAD_IN = re.compile(
 
 
 def _is_the_same_container(context: Context, phrase: Phrase) -> bool:
-    """Does a new word, as in "the box" or "a plate on its lid", mean the one container that holds something?"""
+    """Does a new word, such as "the box", mean the one container that holds something?"""
     cast = context.cast
     if not phrase.words or context.known(phrase) or adjectives.DISTINGUISHING.intersection(phrase.spelled):
         return False

@@ -7,7 +7,7 @@ from bayestom.beliefs.reading.lexicon import adjectives, grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.frames.conditions import distract
 from bayestom.beliefs.reading.meaning.moves import fill, label_by_name, set_the_scene
-from bayestom.beliefs.reading.meaning.witnessing import event_or_state, look_inside, witness
+from bayestom.beliefs.reading.meaning.witnessing import event_or_state, find_inside, look_inside, witness
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, UnclearError, first, heads
 
 
@@ -165,7 +165,7 @@ def _see_things(context: Context, clause: Clause, agents: list[str], objects: li
     for thing, phrase in zip(context.things(objects), objects, strict=False):
         context.describe(thing, phrase)
         if looked and looked.thing and thing not in cast.place_of and thing != looked.thing:
-            _find_inside(context, thing, looked.thing)
+            find_inside(context, thing, looked.thing)
         elif thing in cast.place_of or thing in cast.holders or cast.is_container(thing):
             if not (cast.mover.get(thing) or cast.held_in(thing)):
                 label_by_name(context, thing)
@@ -175,18 +175,6 @@ def _see_things(context: Context, clause: Clause, agents: list[str], objects: li
     return True
 
 
-def _find_inside(context: Context, thing: str, container: str) -> None:
-    """In "opens the tin and finds buttons", the buttons were there, unseen, before it was opened."""
-    looks = []
-    while isinstance(context.last, ev.See) and context.last.inside:
-        looks.append(context.last)
-        context.replace_last()
-    context.emit(ev.Container(container, "closed"))
-    label_by_name(context, container, thing)
-    context.emit(ev.Place(thing, container))
-    context.events += reversed(looks)
-
-
 def reveal(context: Context, clause: Clause) -> bool:
     """In "opens the box, revealing candles", all who are there see them."""
     looked, cast = context.last, context.cast
@@ -194,7 +182,7 @@ def reveal(context: Context, clause: Clause) -> bool:
     if not (shown and isinstance(looked, ev.See) and looked.inside and looked.thing):
         return False
     for thing in context.things(clause.objects):
-        _find_inside(context, thing, looked.thing)
+        find_inside(context, thing, looked.thing)
     there = [name for name in cast.recent_people if name not in (looked.agent, *cast.away)]
     return look_inside(context, there, looked.thing, True)
 

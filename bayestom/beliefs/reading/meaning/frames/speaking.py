@@ -86,7 +86,7 @@ def _implied(context: Context, clause: Clause, frank: bool) -> list[Claim]:
         places = [phrase for phrase in clause.after(grammar.POINTING) if not context.is_people(phrase)]
         return [Claim(thing, context.place(place)) for thing in cast.last_moved[:1] for place in places[:1]]
     told = [phrase for phrase in clause.objects if not (context.is_people(phrase) or phrase.referents)]
-    topics = clause.after({"about", "of"}) + told
+    topics = clause.after({"about", "of"}) + [phrase for phrase in told if phrase.head not in nouns.CHANNELS]
     informs = frank or clause.verb in verbs.INFORM or any(phrase.is_happening for phrase in topics)
     tracked = (
         p.is_happening or context.is_placed(p) or cast.find_thing(p.head) in cast.values for p in topics
@@ -159,7 +159,9 @@ def speak(context: Context, said: Clause) -> bool:
     if sentence.lying and not found and isinstance(last, ev.Tell) and last.speaker == speaker:
         context.replace_last(replace(last, sincere=False))  # "She is lying."
         return True
-    sentence.owed = (sentence.lying or sentence.unsaid) and not found
+    news = context.cast.former or isinstance(context.just_now, ev.Change)
+    may_tell = news and not (context.asked or isinstance(context.just_now, ev.Mention))
+    sentence.owed = bool(sentence.lying or sentence.unsaid or may_tell) and not found
     if clause.verb == "write":
         context.things(p for p in clause.objects + clause.after({"on", "in"}) if p.head in ("note", "letter"))
     tell(context, speaker, found, False if sentence.lying else frank or None)

@@ -11,6 +11,7 @@ from bayestom.beliefs.reading.syntax.clauses import Clause, heads
 def _with_its_words(clause: Clause) -> Clause | None:
     """A note, with the words of its "saying ..." clause as the content."""
     notes = [inner for inner in clause.later if inner.verb in verbs.SAY | {"read"}]
+    notes = [inner for inner in notes if not heads(inner.subjects) & grammar.PERSONAL_PRONOUNS]
     if not notes:
         return None
     clause.later = []

@@ -27,7 +27,8 @@ def _is_value(phrase: Phrase) -> bool:
     if phrase.head in nouns.PLACES - nouns.ELSEWHERE or not phrase.words:
         return False
     counted = phrase.determiner in grammar.NUMBERS or _NUMBER.match(_wording(phrase))
-    return bool(counted or nouns.DATES.intersection(phrase.spelled))
+    in_may = phrase.spelled[0] == "may" and _NUMBER.match(phrase.head)
+    return bool(counted or in_may or nouns.DATES.intersection(phrase.spelled))
 
 
 def _told(context: Context, clause: Clause, holder: Phrase, objects: list[Phrase]) -> str:
