@@ -44,8 +44,8 @@ def _container(datasets: Mapping[str, Any]) -> Any:
 
 def coordinate(labels: Sequence[Any]) -> np.ndarray:
     """Labels as a netCDF file can hold them: as numbers if all are, and else as text."""
-    are_numbers = all(isinstance(label, int | float | np.number | np.bool_) for label in labels)
-    return np.array([label if are_numbers else str(label) for label in labels])
+    are_numbers = all(issubclass(kind, int | float | np.number | np.bool_) for kind in set(map(type, labels)))
+    return np.array(labels if are_numbers else list(map(str, labels)))
 
 
 def to_arviz(

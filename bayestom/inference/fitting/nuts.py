@@ -180,6 +180,8 @@ def _run(
 
 def _unpack(target: Target, points: np.ndarray) -> list[np.ndarray]:
     """The populations and the offsets at the points `[chain, draw]`."""
+    if not target.design.spreads:
+        return [target.frame.centre + points @ target.frame.scale.T, np.zeros((*points.shape[:2], 0, 0))]
     rows = [[target.frame.unpack(target.design, point) for point in chain] for chain in points]
     return [np.array([[row[part] for row in chain] for chain in rows]) for part in (0, 1)]
 
