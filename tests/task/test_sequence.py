@@ -73,6 +73,12 @@ def test_a_lost_row_is_refused_where_state_changes(name, lost, message, pytestco
             bt.infer(task, log)
 
 
+def test_a_missed_move_counts_in_a_log_without_ids(tmp_path):
+    (tmp_path / "log.csv").write_text("trial,y\n1,\n2,0.5\n3,\n\n4,1.5\nexported on Monday,\n")
+    for source in (tmp_path / "log.csv", pd.DataFrame({"y": [None, 0.5, None, 1.5]})):
+        np.testing.assert_equal(bt.read_log(source, WALK).observed["y"], [np.nan, 0.5, np.nan, 1.5])
+
+
 @pytest.mark.parametrize("lost", [2, 3])
 def test_a_row_lost_between_episodes_is_refused_if_the_state_lasts(lost):
     with pytest.raises(bt.BayestomError, match=r"episode 2 starts at step \d, and the one before ends"):

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -106,21 +106,34 @@ def _natural(text: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text), text
 
 
+def filled_rows(rows: int, coded: Iterable[tuple[np.ndarray, list[str]]]) -> np.ndarray:
+    """Which rows hold anything in these columns, each given as its `distinct_cells`."""
+    filled = np.zeros(rows, bool)
+    for codes, texts in coded:
+        filled |= np.array([bool(text) for text in texts])[codes]
+    return filled
+
+
 class Cells:
     """The rows of a table that hold anything in the columns that we read.
+
+    Args:
+        also_kept: Flags rows that count although those columns are empty, if a filled row follows.
 
     Attributes:
         row_numbers: Each row's number in the source, as its author sees it.
         frame: Those rows, with every column.
     """
 
-    def __init__(self, frame: pd.DataFrame, columns: Sequence[str], source: str) -> None:
+    def __init__(
+        self, frame: pd.DataFrame, columns: Sequence[str], source: str, also_kept: np.ndarray | None = None
+    ) -> None:
         coded = {name: distinct_cells(frame[name]) for name in columns if name in frame}
-        filled = np.zeros(len(frame), bool)
-        for codes, texts in coded.values():
-            filled |= np.array([bool(text) for text in texts])[codes]
+        filled = filled_rows(len(frame), coded.values())
         if not filled.any():
             raise BayestomError(f"{source} has a header but no rows.")
+        if also_kept is not None:
+            filled |= also_kept & (np.arange(len(frame)) < np.flatnonzero(filled)[-1])
         self.source, self.frame = source, frame if filled.all() else frame[filled]
         self.row_numbers = self.frame.index.to_numpy()
         self._coded = {name: (codes[filled], texts) for name, (codes, texts) in coded.items()}

@@ -8,9 +8,9 @@ import pandas as pd
 
 from bayestom.core.errors import BayestomError, check_choice
 from bayestom.core.files import PathLike
-from bayestom.core.tabular import read_table
+from bayestom.core.tabular import distinct_cells, read_table
 from bayestom.inference.program.variables import Variables
-from bayestom.task.logs.cells import Cells, label_parser, plain_name
+from bayestom.task.logs.cells import Cells, filled_rows, label_parser, plain_name
 from bayestom.task.logs.log import Log
 from bayestom.task.logs.order import put_in_order
 
@@ -48,13 +48,21 @@ class Columns(NamedTuple):
 
 
 def read_cells(
-    source: pd.DataFrame | PathLike, required: Sequence[str], optional: Sequence[str], *, keep_others: bool
+    source: pd.DataFrame | PathLike,
+    required: Sequence[str],
+    optional: Sequence[str],
+    *,
+    keep_others: bool,
+    ids: Sequence[str] = (),
 ) -> Cells:
+    """The table's rows. If it has none of the columns `ids`, a missed move may have no cell that we read."""
     required = list(dict.fromkeys(required))
     optional = [name for name in dict.fromkeys(optional) if name not in required]
     frame = read_table(source, required, optional, plain_name, max_bytes=MAX_BYTES, keep_others=keep_others)
-    name = "the DataFrame" if isinstance(source, pd.DataFrame) else str(source)
-    return Cells(frame, [*required, *optional], name)
+    is_frame, moves = isinstance(source, pd.DataFrame), None
+    if ids and not frame.columns.isin(ids).any():
+        moves = filled_rows(len(frame), (distinct_cells(frame[name]) for name in frame)) | is_frame
+    return Cells(frame, [*required, *optional], "the DataFrame" if is_frame else str(source), moves)
 
 
 def read_variables(
@@ -67,7 +75,7 @@ def read_variables(
     """A log of these variables. Those in `needed` must have a column; the others are read if they do."""
     column_of, ids = columns.of_variables([*observed, *inputs]), columns.of_ids()
     required = [*columns.named, *(column_of[name] for name in needed)]
-    cells = read_cells(source, required, [*ids, *column_of.values()], keep_others=True)
+    cells = read_cells(source, required, [*ids, *column_of.values()], keep_others=True, ids=ids)
     if columns.subject is not None and not cells.has_ids(ids[0]):
         raise BayestomError(f"{cells.source}: the column {columns.subject!r} names no subject.")
 
