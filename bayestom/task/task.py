@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
+import jax.numpy as jnp
 import numpy as np
 
 from bayestom.core.digests import content_digest
@@ -15,7 +16,8 @@ from bayestom.inference.data import MISSING
 from bayestom.inference.filtering import Filtered, filter_data
 from bayestom.inference.fitting.evidence import Evidence, ModelEvidence
 from bayestom.inference.model import Model
-from bayestom.inference.program.variables import discrete, domains, flatten
+from bayestom.inference.program.mistakes import stand_ins, try_out
+from bayestom.inference.program.variables import Variables, discrete, domains, flatten
 from bayestom.inference.tables import Tables
 from bayestom.planning.process import Process
 from bayestom.task.environment import TaskEnv
@@ -85,6 +87,8 @@ class Task:
             check_choice("hypothesis", label, self.hypotheses)
         for given in world_inputs(model, self.world):
             check_choice("input of the model", given, model.all_inputs)
+        if world is not None:
+            _check_comparisons(model, world, self.actions)
         for draw in filter(None, self.params):
             model.settings(draw)
 
@@ -323,6 +327,24 @@ def _actions(model: Model, actions: Any) -> tuple[Any, ...]:
     if read and labels != read:
         raise ModelError(f"the task's actions {labels} must be those of the model's input `action`, {read}.")
     return labels
+
+
+def _check_comparisons(model: Model, world: World, actions: tuple[Any, ...]) -> None:
+    """Refuse a world that compares an index with a label."""
+    action = stand_ins({"action": 0}, {"action": actions})["action"]
+    shapes = model.process.continuous_shapes
+
+    def example(variables: Variables) -> dict[str, Any]:
+        return stand_ins({name: jnp.zeros(shapes.get(name, ())) for name in variables}, variables)
+
+    def give_inputs() -> None:
+        world.given_inputs(world.first_state(), action)
+
+    def move() -> None:
+        world.move(world.first_state(), action, example(model.observed), example(model.process.variables))
+
+    try_out(world.inputs or world.step, give_inputs)
+    try_out(world.step, move)
 
 
 def _scored(model: Model, name: str | None) -> str | None:

@@ -16,6 +16,7 @@ from scipy import special, stats
 from bayestom import Task, World, infer, simulate
 from bayestom.core.errors import BayestomError, ModelError
 from bayestom.inference import ExactFilter, Model, Tables, conditional_table, filter_episodes
+from bayestom.task.world import pays_nothing
 
 COIN = dist.Bernoulli(0.3)
 
@@ -130,6 +131,24 @@ REFUSED_MODELS = {
     r"must be a function parameters\(\), not a dict": {"parameters": {"w": dist.Normal()}},
     "TypeError: toss": {"step": lambda hidden, inputs, params: toss(hidden)},
     "an index is a float": {"inputs": {"n": int}, "step": lambda h, inputs, p: jnp.ones(2)[inputs.n]},
+    "an index is a bool": {"inputs": {"b": bool}, "step": lambda h, inputs, p: jnp.ones(2)[inputs.b]},
+    "never equals 'go'.*which is 1": {
+        "inputs": {"cue": ("stop", "go")},
+        "step": lambda h, inputs, p: sample("o", dist.Bernoulli(jnp.where(inputs.cue == "go", 0.9, 0.1))),
+    },
+    "never equals -1.*which is 0": {
+        "observed": {"o": (-1, 1)},
+        "carry": {"last": False},
+        "step": lambda h, i, p: deterministic("last", sample("o", COIN) != -1),
+    },
+    "to assign or to return mood": {
+        "hidden": {"mood": (0, 1)},
+        "step": lambda hidden, i, p: setattr(hidden, "mood", sample("o", COIN)),
+    },
+    r"deterministic\('mood'": {
+        "hidden": {"mood": (0, 1)},
+        "step": lambda h, i, p: {"mood": sample("o", COIN)},
+    },
     "is never set": {"carry": {"q": 0.0}},
     "different names": {"hidden": {"o": (0, 1)}},
     "in per_subject: unknown": {"per_subject": ["typo"]},
@@ -151,17 +170,30 @@ def test_a_model_that_has_no_meaning_is_refused(cause):
         Model(**{"observed": {"o": (0, 1)}, "step": toss} | REFUSED_MODELS[cause]).settings()
 
 
+def test_a_misspelt_site_gives_a_warning_and_an_index_may_be_compared_with_an_index():
+    def step(hidden, inputs, params):
+        chance = jnp.array([0.2, 0.7])[inputs.side] * (inputs.side == 1) * (inputs.side - 2 == -1)
+        deterministic("provokd", sample("o", dist.Bernoulli(chance)))
+
+    with pytest.warns(UserWarning, match="Did you mean 'provoked'"):
+        model = Model(hidden={"provoked": bool}, observed={"o": (0, 1)}, inputs={"side": (-1, 1)}, step=step)
+    np.testing.assert_allclose(model.tabulate().kernel[:, 1].ravel(), [0, 0.7])
+
+
 REFUSED_WORLDS = {
+    "action is an index.*never equals 'go'": {"step": lambda s, action, o, h: ({}, action == "go", False)},
     r"as step\(state, action, observed, hidden\)": {"step": lambda state, action: None},
-    r"as inputs\(state, action\)": {"step": print, "inputs": lambda state: {}},
-    "first state as a dict, not a function": {"step": print, "start": lambda: {}},
+    r"as inputs\(state, action\)": {"step": pays_nothing, "inputs": lambda state: {}},
+    "first state as a dict, not a function": {"step": pays_nothing, "start": lambda: {}},
 }
 
 
 @pytest.mark.parametrize("cause", REFUSED_WORLDS)
 def test_a_worlds_function_with_other_arguments_is_refused(cause):
     with pytest.raises(ModelError, match=cause):
-        simulate(Task(Model(observed={"o": (0, 1)}, step=toss), World(**REFUSED_WORLDS[cause])), 1)
+        simulate(
+            Task(Model(observed={"o": (0, 1)}, step=toss), World(**REFUSED_WORLDS[cause]), actions=["go"]), 1
+        )
 
 
 def test_a_parameter_may_be_set_to_an_open_bound_and_no_further():

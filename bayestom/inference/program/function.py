@@ -82,7 +82,7 @@ class Program:
         examples: Named | None = None,
         derive: Callable[[Named], Named] = dict,
     ) -> None:
-        self.function, self.groups, self.outputs, self._derive = function, groups, outputs, derive
+        self.function, self.groups, self.outputs, self.derive = function, groups, outputs, derive
         self._signature = signature
         given = [{name: 0.0 if group[name] is float else 0 for name in group} for group in groups.values()]
         given[0] |= examples or {}
@@ -120,7 +120,7 @@ class Program:
         ]
         handler = SiteChooser(self.outputs, choose)
         with numpyro.validation_enabled(False):
-            parameters = Values("parameter", self._derive(params))
+            parameters = Values("parameter", self.derive(params))
             with handler:
                 self._signature.call(self.function, *arguments, parameters)
         return handler.sites, arguments

@@ -13,6 +13,7 @@ import numpy as np
 from bayestom.core.errors import ModelError, unknown
 from bayestom.inference.program.function import Named, Parents, Program
 from bayestom.inference.program.indexing import check_indexing
+from bayestom.inference.program.mistakes import check_mistakes
 from bayestom.inference.program.priors import Priors
 from bayestom.inference.program.sites import Site
 from bayestom.inference.program.usercode import Signature
@@ -62,8 +63,9 @@ class Process:
         self.uniform = {name: v for name, v in discrete(hidden).items() if name not in self.start.sites}
         self._check_sites()
         self._check_shapes()
-        check_indexing(self.start)
-        check_indexing(self.step)
+        for program in (self.start, self.step):
+            check_mistakes(program)
+            check_indexing(program)
 
     def _trace_with_floats(self, *functions: Any) -> None:
         """An array such as `[0, 0]` is carried as floats, unless the functions need whole numbers.

@@ -76,6 +76,10 @@ def _cause(error: Exception) -> str:
         )
     if isinstance(error, jax.errors.UnexpectedTracerError):
         return "a site is inside JAX's cond, scan, vmap or jit. Sample outside it, and choose with jnp.where."
+    if isinstance(error, jax.errors.NonConcreteBooleanIndexError):
+        return (
+            "an index is a bool. Write value.astype(int) to pick one element, or jnp.where to pick several."
+        )
     if isinstance(error, TypeError) and "Indexer must have integer" in str(error):
         return "an index is a float. Declare a variable that is an index with its labels, such as range(4)."
     if isinstance(error, BayestomError):

@@ -60,7 +60,8 @@ def checked_summary(
         raise RowError(
             faulty.argmax(),
             "the model gives NaN or an infinite density here. Check that probabilities are not negative "
-            "and sum to one, that scales are positive, and that a variable with labels is set to an index.",
+            "and sum to one, that scales are positive, that a variable with labels is set to an index, "
+            "and that no number is at the very edge of its density, as 0 and 1 are for a Beta.",
         )
     return summary
 
