@@ -82,9 +82,10 @@ class Tracker:
 
     def reset(self, preset: str | Preset | None = None) -> None:
         """Forget the story and the partners' priors, and optionally take another preset."""
-        self._settings = replace(
-            self._settings, preset=preset_of(preset or self._settings.preset), partners={}
-        )
+        if preset or self._settings.partners:
+            self._settings = replace(
+                self._settings, preset=preset_of(preset or self._settings.preset), partners={}
+            )
         self._events: list[Event] = []
         self._unread: list[str] = []
         self._texts: tuple[str, ...] | None = () if self._neural else None  # kept for the neural reader alone

@@ -82,7 +82,7 @@ def test_sharing_a_parse_between_names_changes_nothing(monkeypatch):
     stories += [row["story"].replace("{}", filler) for row in FRAMES for filler in row["fillers"]]
     stories = stories[::8]
     shared = [Reader(Cast()).read(story) for story in stories]
-    monkeypatch.setattr(shapes, "_CAPITALISED", re.compile("(?!)"))
+    monkeypatch.setattr(shapes, "_NAME", re.compile("(?!)"))
     for story, reading in zip(stories, shared, strict=True):
         assert Reader(Cast()).read(story) == reading, story
 

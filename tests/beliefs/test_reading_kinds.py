@@ -132,3 +132,12 @@ def test_a_chat_read_line_by_line_keeps_track_of_who_is_there():
 def test_a_chat_line_with_a_value_that_was_not_read_is_flagged():
     tracker = told("Ann: The demo is on Monday.\nBo: Hmm, Tuesday would suit me better than that.")
     assert tracker.unread == ("Bo: Hmm, Tuesday would suit me better than that.",)
+
+
+def test_nouns_that_share_a_parse_keep_their_own_names():
+    tracker = told("Ann moves the gizmo from the red_urn to the blue_urn. Bo moves the widget to the gizmo.")
+    assert [(event.thing, event.place) for event in tracker.events] == [
+        ("gizmo", "red_urn"),
+        ("gizmo", "blue_urn"),
+        ("widget", "gizmo"),
+    ]

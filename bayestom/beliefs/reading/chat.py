@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import nouns
@@ -15,7 +16,9 @@ from bayestom.beliefs.reading.meaning.quoting import in_the_voice_of, mention, q
 from bayestom.beliefs.reading.syntax.clauses import UnclearError
 from bayestom.beliefs.reading.syntax.text import sentences
 from bayestom.core.errors import BayestomError, TooLargeError
-from bayestom.core.transcript import Transcript, Turn, parse_transcript
+
+if TYPE_CHECKING:  # most stories are no chat, and need not wait for the transcript reader to load
+    from bayestom.core.transcript import Transcript
 
 _CUES = load("chat")
 _TO = "\ue000"  # marks off the addressees of a private message, which the transcript reader does not keep
@@ -25,8 +28,10 @@ def _cue(name: str) -> re.Pattern[str]:
     return expression(_CUES[name], re.IGNORECASE)
 
 
-def _transcript(text: str) -> Transcript:
+def _transcript(text: str) -> "Transcript":
     """The turns of a text; with none, all of it is the scenario."""
+    from bayestom.core.transcript import Transcript, parse_transcript
+
     try:
         return parse_transcript(_cue("private").sub(rf":{_TO}\g<to>{_TO}", text))
     except TooLargeError:
@@ -55,13 +60,13 @@ class Chat:
 
     def read(self, text: str) -> list[str]:
         """Emit the chat's events, and return the sentences that were not understood."""
-        entries: list[Turn] = []  # narration is a turn with no speaker
+        entries: list[tuple[str, str]] = []  # narration is a turn with no speaker
         for is_notice, lines in groupby(text.splitlines(), key=lambda line: bool(_cue("notice").match(line))):
             if is_notice:
-                entries += [Turn("", _cue("notice").sub(r"\g<who> \g<deed>.", line)) for line in lines]
+                entries += [("", _cue("notice").sub(r"\g<who> \g<deed>.", line)) for line in lines]
             else:
                 transcript = _transcript("\n".join(lines))
-                entries += [Turn("", transcript.scenario), *transcript.turns]
+                entries += [("", transcript.scenario), *transcript.turns]
         self._gather(entries)
         unread = []
         for speaker, words in entries:
@@ -72,7 +77,7 @@ class Chat:
         name = name.strip("@ ")
         return self._cast.find_person(name) or self._cast.person(name)
 
-    def _gather(self, entries: list[Turn]) -> None:
+    def _gather(self, entries: list[tuple[str, str]]) -> None:
         """Bring in those who are there from the start: their first word, or notice, is not of arriving."""
         firsts: dict[str, str] = {}
         for at, (speaker, words) in enumerate(entries):

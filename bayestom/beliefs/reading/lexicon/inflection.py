@@ -2,44 +2,42 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from functools import lru_cache
 
 from bayestom.beliefs.reading.lexicon.lists import synonyms, verbs
 
 NO_FORMS: frozenset[str] = frozenset()
+_BASE, _S, _ING, _ED = map(frozenset, (["base"], ["s"], ["ing"], ["past", "participle"]))
 
 
-def _regular(verb: str) -> dict[str, set[str]]:
-    """Spellings by form. Where a final consonant may double, both are allowed."""
+def _regular(verb: str) -> list[tuple[str, frozenset[str]]]:
+    """Each spelling with its forms. Where a final consonant may double, both spellings are allowed."""
     consonant_y = verb[-1] == "y" and verb[-2] not in "aeiou"
-    stems = {verb[:-1]} if verb[-1] == "e" and verb not in ("be", "see", "flee") else {verb}
+    stems = [verb[:-1] if verb[-1] == "e" and verb not in ("be", "see", "flee") else verb]
     if len(verb) > 2 and verb[-1] not in "aeiouwxy" and verb[-2] in "aeiou" and verb[-3] not in "aeio":
-        one_syllable = sum(letter in "aeiou" for letter in verb) == 1
-        stems = {verb + verb[-1]} | (set() if one_syllable else stems)
+        one_syllable = sum(map(verb.count, "aeiou")) == 1
+        stems = [verb + verb[-1]] + ([] if one_syllable else stems)
     hissing = verb.endswith(("s", "sh", "ch", "x", "z", "o"))
-    past = {verb[:-1] + "ied"} if consonant_y else {stem + "ed" for stem in stems}
-    return {
-        "base": {verb},
-        "s": {verb[:-1] + "ies" if consonant_y else verb + ("es" if hissing else "s")},
-        "ing": {verb[:-2] + "ying"} if verb.endswith("ie") else {stem + "ing" for stem in stems},
-        **dict.fromkeys(("past", "participle"), set() if verb in ("be", "see", "do") else past),
-    }
+    found = [(verb, _BASE), (verb[:-1] + "ies" if consonant_y else verb + ("es" if hissing else "s"), _S)]
+    for stem in stems:
+        found.append((verb[:-2] + "ying" if verb.endswith("ie") else stem + "ing", _ING))
+        if verb not in ("be", "see", "do"):
+            found.append((verb[:-1] + "ied" if consonant_y else stem + "ed", _ED))
+    return found
 
 
 def _inflect() -> dict[str, tuple[str, frozenset[str]]]:
-    irregular = [entry.split("/") for entry in sorted(verbs.IRREGULAR)]
-    forms: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    """A spelling that two verbs share goes to the first in the alphabet, and to a regular form first."""
+    forms: dict[str, tuple[str, frozenset[str]]] = {}
     for verb in sorted({entry.partition("/")[0] for entry in verbs.every_word()}):
-        for form, spellings in _regular(verb).items():
-            for spelling in spellings:
-                forms[spelling][verb].add(form)
-    for verb, past, participle in irregular:
-        forms[past][verb].add("past")
-        forms[participle][verb].add("participle")
-    forms.update({spelling: {"be": {"s"}} for spelling in ("is", "are", "am")})
-    forms.update(were={"be": {"past"}}, has={"have": {"s"}}, lay={"lay": {"base", "past"}})
-    return {spelling: next((v, frozenset(f)) for v, f in found.items()) for spelling, found in forms.items()}
+        for spelling, its in _regular(verb):
+            forms.setdefault(spelling, (verb, its))
+    for verb, *spellings in (entry.split("/") for entry in sorted(verbs.IRREGULAR)):
+        for spelling, form in zip(spellings, ("past", "participle"), strict=True):
+            owner, its = forms.get(spelling, (verb, NO_FORMS))
+            forms[spelling] = owner, its | {form} if owner == verb else its
+    forms.update(dict.fromkeys(("is", "are", "am"), ("be", _S)), has=("have", _S))
+    return forms | {"were": forms["was"], "lay": ("lay", _BASE | {"past"})}
 
 
 FORMS = _inflect()  # spelling -> its verb, and which of base, s, ing, past and participle it can be

@@ -3,13 +3,13 @@
 import tomllib
 from collections.abc import Callable, Set
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 
 def load(name: str) -> dict[str, Any]:
     """One file of `data/`."""
-    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 class Words(frozenset[str]):
@@ -38,11 +38,12 @@ class WordLists:
 
     def expand(self, text: str) -> Words:
         """The words of a text, in which one in capitals stands for all of that list."""
-        groups = (getattr(self, word) if word.isupper() else [word] for word in text.split())
-        return Words(word for group in groups for word in group)
+        words = set(text.split())
+        titles = set(filter(str.isupper, words))
+        return Words((words - titles).union(*(getattr(self, title) for title in titles)))
 
     def every_word(self) -> Words:
-        return Words(word for words in vars(self).values() for word in words)
+        return Words(frozenset().union(*vars(self).values()))
 
     def __getattr__(self, title: str) -> Words:
         raise AttributeError(f"there is no word list {title}")

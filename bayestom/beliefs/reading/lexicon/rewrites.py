@@ -6,7 +6,8 @@ from functools import cache
 
 from bayestom.beliefs.reading.lexicon.lists import adjectives, load, nouns
 
-_WORD = re.compile(r"[a-z]+")
+_WORD = re.compile(r"[a-z]+|,")
+_BLANK = re.compile(r"[_<\[(]|\.\.\.|[^?]$")  # what may be a sentence to complete has the cue "___"
 _LISTS = {name: getattr(nouns, name.upper()) for name in ("roles", "groups", "labels", "notices", "products")}
 _LISTS["inattentive"] = adjectives.INATTENTIVE
 _SHORTHAND = load("shorthand") | {name: "|".join(sorted(words)) for name, words in _LISTS.items()}
@@ -34,7 +35,8 @@ class Rewrites:
                 self._by_cue[cue].append(number)
 
     def apply(self, text: str) -> str:
-        cued = {number for word in _WORD.findall(text.lower()) for number in self._by_cue.get(word, ())}
+        words = _WORD.findall(text.lower()) + ["___"] * bool("___" in self._by_cue and _BLANK.search(text))
+        cued = {number for word in self._by_cue.keys() & words for number in self._by_cue[word]}
         for pattern, plain in (self._changes[number] for number in sorted(cued)):
             text = expression(pattern, self._flags).sub(plain, text)
         return text.lstrip(", ")

@@ -215,6 +215,8 @@ class Context(Narrative):
     def describe(self, container: str, phrase: Phrase | None) -> None:
         """Take in what a container's adjectives say of it."""
         told = set(phrase.spelled[:-1]) if phrase is not None and not self.supposing else set()
+        if not told:
+            return
         if told & adjectives.SEE_THROUGH:
             self.emit(ev.Container(container, "transparent"))
         elif told & (adjectives.SHUT | {"open"}):

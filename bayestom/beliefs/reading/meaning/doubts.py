@@ -8,6 +8,9 @@ from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.roster import head_of
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, heads
 
+_MOVES = verbs.PUT - verbs.GO | {"move"}
+_PLAIN = ev.Enter | ev.Leave | ev.Feel  # one of these tells all of its clause
+
 
 def _is_in_play(context: Context, phrase: Phrase) -> bool:
     """Does the phrase name, even in part, a label or a thing that has a place, holds one or has a value?"""
@@ -104,7 +107,7 @@ def _drops_a_move(clause: Clause) -> bool:
     """Was something said to go to a container, and none of the clause's places taken in?"""
     if clause.negated or clause.modal or clause.verb in verbs.INTEND:
         return False
-    goals = heads(clause.after({"to", "into"})) if clause.verb in verbs.PUT - verbs.GO | {"move"} else set()
+    goals = heads(clause.after({"to", "into"})) if clause.verb in _MOVES else set()
     unused = goals & nouns.CONTAINERS and not any(phrase.referents for _, phrase in clause.places)
     return bool(unused) or any(map(_drops_a_move, clause.purposes))
 
@@ -124,12 +127,12 @@ def _drops_a_person(context: Context, clause: Clause, events: list[ev.Event]) ->
     """Once there is something to learn, is someone met, helped or reached with no event to show for it?"""
     if not (context.cast.former or context.cast.labelled) or clause.negated or clause.modal:
         return False
-    if (
-        clause.verb
-        in verbs.INTEND | verbs.SAY | verbs.CONVERSE | verbs.LIKE | verbs.DISLIKE | verbs.UNTELLING
-    ):
+    if clause.verb in verbs.UNTELLING:
         return False
     reached = [p for part in (clause, *clause.purposes) for p in part.objects + part.after({"with", "to"})]
+    reached = [phrase for phrase in reached if phrase.determiner != "the" or phrase.head in nouns.ROLES]
+    if not reached:
+        return False
     names = {name for phrase in reached for name in phrase.referents or ()}
     names |= {context.cast.find_person(phrase.text) or "" for phrase in reached if phrase.is_name}
     involved = {name for event in events for name in (*event.people(), getattr(event, "place", ""))}
@@ -155,6 +158,8 @@ def may_have_missed(events: list[ev.Event], person: str, since: int) -> bool:
 
 def is_doubtful(context: Context, clause: Clause, events: list[ev.Event]) -> bool:
     """Should the sentence be listed as unread, given the events that this clause gave?"""
+    if len(events) == 1 and isinstance(events[0], _PLAIN) and not clause.purposes:
+        return False
     if (clause.purposes and _drops_a_finding(context, clause)) or _drops_a_person(context, clause, events):
         return True
     if not events:
@@ -162,8 +167,6 @@ def is_doubtful(context: Context, clause: Clause, events: list[ev.Event]) -> boo
         sensed = (isinstance(event, ev.Tell) or _is_of_seeing(event) for event in context.sentence.given)
         unexplained |= "but" in clause.marks and not clause.negated and any(sensed)  # it may undo the seeing
         return unexplained or not _changes_nothing(context, clause)
-    if isinstance(events[0], ev.Enter | ev.Leave | ev.Feel) and len(events) == 1 and not clause.purposes:
-        return False
     worded = any(isinstance(e, ev.Label | ev.Tell | ev.Mention | ev.Change | ev.Believe) for e in events)
     unused_quote = not worded and any(phrase.quote and not phrase.referents for phrase in clause.phrases)
     return unused_quote or _drops_a_move(clause) or any(_is_suspect(context, clause, e) for e in events)

@@ -8,6 +8,7 @@ from bayestom.beliefs.reading.lexicon import key_of, nouns, singular, synonyms
 from bayestom.core.errors import BayestomError, unknown
 
 _KINDS = {singular(thing): kinds for thing, kinds in synonyms("kinds").items()}
+_MUTABLE = frozenset((dict, set, list))
 RECENT = 12  # how many people, and how many things, a pronoun can reach
 
 
@@ -71,7 +72,7 @@ class Roster:
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update({k: v.copy() if type(v) in (dict, set, list) else v for k, v in vars(self).items()})
+        twin.__dict__ = {k: v.copy() if type(v) in _MUTABLE else v for k, v in vars(self).items()}
         return twin
 
     def person(self, name: str) -> str:
@@ -97,19 +98,19 @@ class Roster:
         """The things that a shorter name fits, the most recently mentioned first."""
         parts = _parts(name)
         named = {thing: _parts(thing) for thing in self.things.values() if thing not in self.subjects}
+        if not any(parts[-1] in own for own in named.values() if parts):  # a box may yet be a shoebox
+            return [thing for thing in named if name in ("box", "bag", "case") and thing.endswith(name)]
         found = [thing for thing, own in named.items() if own[-1:] == parts[-1:] and set(parts) <= set(own)]
         if not found and len(parts) > 1:  # "the crayon box" is the box of crayons, and the other way round
             turned = (parts[-1], "of", *parts[:-1]) if "of" not in parts else (*parts[2:], parts[0])
             found = [thing for thing, own in named.items() if own[-len(turned) :] == turned]
-        if not found and parts:
+        if not found:
             longer = {thing: own for thing, own in named.items() if own[: len(parts)] == parts}
             places = self.holders | self.rooms  # "the chocolate" fits a chocolate bar, and no chocolate box
             found = [t for t, own in longer.items() if t not in places and own[-1] not in nouns.CONTAINERS]
             found = found or [thing for thing, own in longer.items() if own[len(parts)] == "of"]
             packed = (t for t, own in named.items() if own[-len(parts) - 1 :] == ("of", *parts))
             found = found or [thing for thing in packed if thing not in places]
-        if not found and name in ("box", "bag", "case"):
-            found = [thing for thing in named if thing.endswith(name)]  # a shoebox
         return sorted(found, key=lambda t: self.recent_things.index(t) if t in self.recent_things else RECENT)
 
     def find_thing(self, name: str) -> str | None:

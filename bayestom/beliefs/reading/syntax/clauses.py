@@ -40,7 +40,7 @@ class Phrase:
 
     @property
     def text(self) -> str:
-        return " ".join([token.text for token in self.words])
+        return self.words[0].text if len(self.words) == 1 else " ".join([token.text for token in self.words])
 
     @property
     def bare(self) -> bool:
@@ -136,9 +136,10 @@ class Clause:
         def fresh(phrase: Phrase) -> Phrase:
             return copies.get(phrase) or copies.setdefault(phrase, phrase.unresolved(names))
 
-        twin = Clause(self.link, list(map(fresh, self.subjects)), self.verb, self.forms, self.modal)
-        twin.negated, twin.marks, twin.fronted = self.negated, set(self.marks), self.fronted
-        twin.objects, twin.places = list(map(fresh, self.objects)), [(w, fresh(p)) for w, p in self.places]
+        subjects, objects = list(map(fresh, self.subjects)), list(map(fresh, self.objects))
+        verb_group = (self.verb, self.forms, self.modal, self.negated, self.marks.copy())
+        places = [(word, fresh(phrase)) for word, phrase in self.places]
+        twin = Clause(self.link, subjects, *verb_group, objects, places, self.fronted)
         for part in ("content", "purposes", "earlier", "later"):
             if inner := getattr(self, part):
                 setattr(twin, part, [clause.unresolved(names, copies) for clause in inner])

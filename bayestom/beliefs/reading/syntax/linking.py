@@ -86,7 +86,7 @@ def share_subjects(clauses: list[Clause]) -> None:
             clause.subjects = source.subjects if source and not order else []
             if main is not None and source is main and clause.link in ("and", "or"):
                 _inherit(clause, main)
-        elif clause.link not in grammar.SUBORDINATORS | {"without"}:
+        elif clause.link not in grammar.OPENS_CLAUSE:
             main = clause
 
 

@@ -110,7 +110,7 @@ class Lists(Embedding, ABC):
     def _place(self, clause: Clause, subject: bool = False) -> bool:
         """A preposition with its phrases, or a particle."""
         word = self.word
-        if word not in grammar.PREPOSITIONS | grammar.PARTICLES | {"before", "after", "as", "until"}:
+        if word not in grammar.OPENS_PLACE:
             return False
         self.at += 1
         found = [] if self._is_particle(clause, word) else self._list(clause, subject, short=word != "except")

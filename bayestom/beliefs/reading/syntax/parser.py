@@ -66,13 +66,13 @@ class Parser(Lists):
     def _joiner(self, clause: Clause) -> bool:
         """Take in a word that links the clause to its sentence, if one is at the cursor."""
         word, gerund = self.word, self.gerund_next(self.at + 1)
-        if word in grammar.JOINERS | {",", ":"}:
+        if word in grammar.JOINERS or word in (",", ":"):
             next_step = word in (",", "and") and self.following in grammar.SEQUENCE | {"and"}
             if next_step and clause.link and clause.after(grammar.TOWARDS):
                 return False
             clause.link = clause.link or word
             clause.marks |= {"then", "but"} & {word}
-        elif word in grammar.SUBORDINATORS | {"without"} and (
+        elif word in grammar.OPENS_CLAUSE and (
             gerund or self.following in grammar.PREPOSITIONS or self.clause_ahead(self.at + 1, loosely=True)
         ):
             opens = clause.link in ("and", "then", "so") or "then" in clause.marks
@@ -132,7 +132,7 @@ class Parser(Lists):
 
     def _parenthesis_ahead(self) -> bool:
         """A clause between a subject and its verb: "Ann, once Bob had left, moved it"."""
-        if self.following not in grammar.SUBORDINATORS | {"without"}:
+        if self.following not in grammar.OPENS_CLAUSE:
             return False
         closes = (at for at in range(self.at + 2, self.length) if self.words[at] == ",")
         has_verb = self.gerund_next(self.at + 2) or self.clause_ahead(self.at + 2)
@@ -167,7 +167,7 @@ class Parser(Lists):
     def _subordinate_ahead(self) -> bool:
         if self.word in ("by", "instead_of"):
             return self.gerund_next(self.at + 1)
-        opens = self.word in grammar.SUBORDINATORS | {"without"}
+        opens = self.word in grammar.OPENS_CLAUSE
         return opens and (self.gerund_next(self.at + 1) or self.clause_ahead(self.at + 1, loosely=True))
 
     def _runs_on(self, clause: Clause) -> bool:

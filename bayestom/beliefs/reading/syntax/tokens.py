@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bayestom.beliefs.reading.lexicon import FORMS, grammar, synonyms
-from bayestom.beliefs.reading.lexicon.idioms import by_opening
+from bayestom.beliefs.reading.lexicon.idioms import opening_with
 from bayestom.beliefs.reading.syntax.text import QUOTE
 
 _AMOUNT = r"[$\u20ac\u00a3\u00a5]?\d++(?:[:./]\d++|,\d{3}\b|-\d++)*(?:%|[^\W_]*+(?![\w&'-]))"
@@ -72,13 +72,13 @@ def _without_asides(found: list[Token]) -> list[Token]:
 def tokens(sentence: str) -> tuple[Token, ...]:
     raws = _TOKEN.findall(sentence.lower() if sentence.isupper() else sentence)
     found = [token for raw in raws for token in _tokens_of(raw)]
-    words, idioms, result, at = [token.word for token in found], by_opening(), [], 0
+    words, result, at = [*(token.word for token in found), ""], [], 0
     while at < len(found):
-        linking = words[at] in ("is", "was", "are", "were") and len(words) > at + 2
-        if linking and words[at + 1] in grammar.FLOATING and (words[at], words[at + 2]) in idioms:
+        linking = words[at] in ("is", "was", "are", "were") and len(found) > at + 2
+        if linking and words[at + 1] in grammar.FLOATING and opening_with(words[at], words[at + 2]):
             del found[at + 1], words[at + 1]  # "was then called away"
-        entries = idioms.get(tuple(words[at : at + 2])) or idioms.get((words[at],))
-        idiom = entries and next((e for e in entries if words[at : at + len(e[0])] == e[0]), None)
+        entries = opening_with(words[at], words[at + 1])
+        idiom = next((e for e in entries if words[at : at + len(e[0])] == e[0]), None) if entries else None
         result += plain(*idiom[1]) if idiom else [found[at]]
         at += len(idiom[0]) if idiom else 1
     return tuple(_without_asides(result) if "," in words else result)

@@ -9,6 +9,8 @@ from bayestom.beliefs.reading.meaning.frames.journeys import enter, is_elsewhere
 from bayestom.beliefs.reading.meaning.moves import put
 from bayestom.beliefs.reading.syntax.clauses import Clause, Phrase, heads
 
+_ONLY_GOES = verbs.GO - verbs.REST - {"turn", "fall", "get", "go", "take"}
+
 
 def _out_of_it(context: Context, clause: Clause, events: list[ev.Attend] | list[ev.Leave]) -> bool:
     """Told after a move, "she was asleep" may be about that move."""
@@ -60,6 +62,8 @@ def _is_someone(context: Context, clause: Clause) -> bool:
         new = subject.initial and subject.bare and not (cast.find_person(subject.text) or clause.subjects[1:])
         contained = heads(clause.after(grammar.LOCATING)[:1]) & nouns.CONTAINERS
         return not (new and (contained or subject.head in nouns.FACTS) and subject.head not in nouns.ROLES)
+    if not subject.bare:
+        return False
     personal = (clause.said | clause.marks) & (adjectives.INATTENTIVE | {"away", "out", "back"})
     personal_place = any(map(context.is_room, clause.after({"in", "at"})))
     like_names = all(p.bare and not context.known(p) and not p.head.endswith("s") for p in clause.subjects)
@@ -183,11 +187,10 @@ def _whereabouts(
 def person_state(context: Context, clause: Clause) -> bool:
     """Where someone is, what they are like, and whether they attend."""
     verb, marks, said = clause.verb, clause.marks, clause.said
-    if verb in verbs.GO - verbs.REST - {"turn", "fall", "get", "go", "take"}:
+    if verb in _ONLY_GOES or not _is_someone(context, clause):
         return False
     asleep, absorbed, active = _sleeps(clause), _is_absorbed(context, clause), _is_activity(context, clause)
-    fits = asleep or absorbed or active or _rests(clause) or verb in verbs.WAKE
-    if not (fits and _is_someone(context, clause)):
+    if not (asleep or absorbed or active or _rests(clause) or verb in verbs.WAKE):
         return False
     agents = context.agents(clause, context.cast.away if _is_gone(clause) or clause.link == "while" else ())
     if verb == "be" and (traits := said & synonyms("traits").keys()):

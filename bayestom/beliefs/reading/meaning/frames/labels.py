@@ -94,9 +94,15 @@ def _holders_and_words(context: Context, clause: Clause) -> tuple[list[Phrase | 
     return None
 
 
+def _is_wording(phrase: Phrase) -> bool:
+    return phrase.quote is not None or phrase.head in nouns.WORDINGS
+
+
 def label(context: Context, clause: Clause) -> bool:
     """A container bears a label, or is given one."""
     verb, cast = clause.verb, context.cast
+    if verb not in verbs.LABEL | verbs.INSCRIBE and not any(map(_is_wording, clause.phrases)):
+        return False
     note = verb == "write" and heads(clause.after({"on", "in"})) & nouns.CHANNELS
     looks = verb in verbs.READ_LABEL and context.has_people(clause)
     goes = verb in verbs.GO - verbs.INSCRIBE

@@ -70,7 +70,7 @@ def as_telling(context: Context, clause: Clause) -> Clause | None:
     elif verb in ("send", "leave", "write", "post") and heads(clause.objects) & nouns.CHANNELS:
         told = _sent(context, clause)
     shows = verb == "show" and (clause.objects or clause.content)
-    if told or not (shows or verb in verbs.SAY | verbs.CONVERSE | {"point"}):
+    if told or not (shows or verb == "point" or verb in verbs.SAY or verb in verbs.CONVERSE):
         return told
     if not clause.passive:
         return clause

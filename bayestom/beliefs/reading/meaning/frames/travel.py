@@ -66,6 +66,8 @@ def _goals(context: Context, clause: Clause) -> list[tuple[str, Phrase]]:
 def _sources(journey: Journey) -> list[Phrase]:
     """The places left. "Comes back from school" leaves none that matters."""
     clause = journey.clause
+    if not clause.places:
+        return []
     arriving = (clause.verb in verbs.ENTER or journey.returns) and "out" not in clause.marks
     words = (grammar.FROM | {"out", "outside"}) - ({"from"} if arriving else set())
     found = (phrase for word, phrase in clause.places[clause.fronted :] if word in words)

@@ -63,6 +63,8 @@ def _feelings(context: Context, clause: Clause) -> set[str]:
 
 def feeling(context: Context, clause: Clause) -> bool:
     """Liking, disliking, and being pleased or upset."""
+    if clause.verb == "be" and not (clause.objects or any(phrase.bare for _, phrase in clause.places)):
+        return False
     felt, active = _feelings(context, clause), clause.verb in verbs.LIKE | verbs.DISLIKE
     good = felt & (verbs.LIKE | verbs.PLEASE | adjectives.FOND)
     bad = felt & (verbs.DISLIKE | verbs.UPSET | adjectives.AVERSE)
