@@ -188,7 +188,7 @@ def _distinct(arrays: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return numbers, np.unique(numbers, return_index=True)[1]
 
 
-def _kinds(model: Model, states: Arrays, rows: Row) -> np.ndarray:
+def _kinds(model: Model, states: dict[str, np.ndarray], rows: Row) -> np.ndarray:
     """A number for each case. Those with one number have one likelihood, whatever the parameters are."""
     case, first = _distinct(jax.tree.leaves((states, rows)))
     if not _FEWEST_CASES < len(first) <= _MOST_CASES_TO_MERGE:

@@ -78,7 +78,8 @@ def _derived_variables(design: Design, draws: Draws, names: Dimensions) -> dict[
         by = {names.by[parent]: design.level[parent] for parent in names.by if parent in parents[name]}
         levels = [level.max() + 1 for level in by.values()]
         table = np.full((*values.shape[:2], *levels, *values.shape[3:]), np.nan)
-        table[:, :, *by.values()] = values if by else values[:, :, 0]
+        cells: tuple[Any, ...] = (slice(None), slice(None), *by.values())
+        table[cells] = values if by else values[:, :, 0]
         variables[name] = (*SAMPLE, *by, *axes), table, {COMPUTED: 1}
         if name in own:
             variables[f"{name}_{names.subject}"] = (*SAMPLE, names.subject, *axes), own[name], {COMPUTED: 1}
