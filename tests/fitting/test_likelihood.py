@@ -12,6 +12,7 @@ from scipy import special, stats
 
 import bayestom as bt
 from bayestom.inference.fitting import counts, evidence
+from bayestom.inference.scan import passes
 
 PAYOFF = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])
 LEARNER = {"alpha": 0.3, "beta": 2.0, "rt_median": 0.8, "rt_gain": 0.5, "rt_noise": 0.3}
@@ -59,7 +60,10 @@ def test_the_learners_match_plain_loops(gallery, rounds):
     np.testing.assert_allclose(found, expected, rtol=1e-12)
 
 
-def test_the_forward_mode_gradient_matches_finite_differences(gallery, rounds):
+def test_the_forward_mode_gradient_matches_finite_differences(gallery, rounds, monkeypatch):
+    monkeypatch.setattr(passes, "_ROWS_AT_ONCE", 0)  # the lanes go in batches, as those of a large log do
+    monkeypatch.setattr(passes, "_FEWEST_LANES", 2)
+    rounds = rounds[:-1]  # a shape that no other test has compiled
     log = bt.read_log(rounds, gallery["fictitious_play"])
     likelihood = evidence.ModelEvidence(gallery["fictitious_play"], log.data, np.array([0, 1, 0])).likelihood
     people = [person for _, person in rounds.groupby("subject")]

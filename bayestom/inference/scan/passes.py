@@ -22,6 +22,7 @@ from bayestom.inference.scan.particles import ParticleScan, draw_inputs
 from bayestom.inference.scan.structure import structure_of
 
 _CELLS_AT_ONCE = 2_000_000
+_ROWS_AT_ONCE, _FEWEST_LANES = 65_536, 64  # more rows outgrow the processor's cache, and cost twice as much
 
 
 class Record(NamedTuple):
@@ -89,6 +90,7 @@ def _scan_exactly(model: Model, lanes: Lanes, params: Params, report: Callable[[
         method = ExactScan(model, block.branches, lanes.lapse)
         lane = partial(_scan_lane, model, method, block, params, partial(report, method))
         at_once = max(1, _CELLS_AT_ONCE // (block.branches * structure_of(model).cells))
+        at_once = min(at_once, max(_FEWEST_LANES, _ROWS_AT_ONCE // block.rows.index.shape[1]))
         if at_once >= len(block.rows.index):
             results.append(jax.vmap(lane)(block.rows))
         else:
