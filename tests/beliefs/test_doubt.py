@@ -66,10 +66,16 @@ def test_an_unread_sentence_lowers_the_confidence_if_it_names_something_asked(se
             "how Ivy would",
         ),
         ("Ivy puts the pen in the cup. Bo moves it to the tin.", "Where will Ivy look?", "presumes so"),
+        ("Bo enters the hall. Bo moves the pen to the depot.", "In which room is the pen?", "is a room"),
         (
-            "Bo enters the hall. Bo moves the pen to the depot.",
-            "In which room is the pen?",
-            "is a room",
+            f"{SALLY} Sally sees an envelope in the box.",
+            "Where will Sally look for the marble?",
+            "not relate",
+        ),
+        (
+            "Al: The quiz is on Monday.\nBi: Dinner is calling me.\nAl: The quiz is now Friday.",
+            "When does Bi think the quiz is?",
+            "may have left",
         ),
     ],
 )
@@ -102,3 +108,8 @@ def test_a_way_of_finding_out_that_was_not_understood_is_flagged(sentence):
 def test_what_may_be_an_excuse_for_leaving_a_chat_is_flagged():
     chat = read("Ana: The launch is on Monday.\nBen: Sorry, my taxi is here.\nAna: The launch is now Friday.")
     assert chat.unread == ("Ben: Sorry, my taxi is here.",)
+
+
+def test_whoever_is_back_in_a_chat_had_left_after_their_last_words():
+    chat = read("Al: The quiz is on Monday.\nBi: Nice.\nAl: The quiz is now Friday.\nBi: Hello again!")
+    assert chat.ask("When does Bi think the quiz is?").answer == "Monday"

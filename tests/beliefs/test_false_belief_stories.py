@@ -1,4 +1,4 @@
-"""Plain false-belief stories and their controls. They are model-written and model-labelled."""
+"""Plain and altered false-belief stories, and controls. They are model-written and model-labelled."""
 
 import json
 from pathlib import Path

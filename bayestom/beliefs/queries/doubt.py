@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bayestom.beliefs.events import CONTENTS
 from bayestom.beliefs.queries.choices import term
 from bayestom.beliefs.queries.questions import Question, Reply
-from bayestom.beliefs.reading.lexicon import key_of
+from bayestom.beliefs.reading.lexicon import key_of, nouns
 from bayestom.beliefs.story.steps import UNKNOWN
 
 OTHER = "something else"
@@ -40,8 +41,9 @@ def with_unread(reply: Reply, question: Question, unread: Sequence[str], *, advi
     """Flag what the offline reader left out, and doubt the reply if that may name something asked about."""
     if not unread:
         return reply
-    names = [*question.holders, question.thing or "", reply.answer]
+    names = [*question.holders, question.thing or "", reply.answer, *reply.probabilities]
     named = {word for name in names for word in _terms(name)} | set(map(term, _PRONOUNS))
+    named |= set(map(term, nouns.LABELS)) if question.attribute == CONTENTS else set()
     to_everyone = question.kind.startswith("who_")
     bearing = any(to_everyone or named.intersection(_terms(sentence)) for sentence in unread)
     reply = doubted(reply, TRUSTED_IF_UNREAD if bearing else 1.0, unread, each_own=to_everyone)

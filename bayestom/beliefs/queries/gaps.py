@@ -27,18 +27,55 @@ def _gap(reply: Reply, question: Question, story: FilteredStory) -> str:
     """What a story that is asked this question would most likely have told, and this reading lacks."""
     if question.attribute == ev.ROOM:
         return _unplaced_room(question, story)
+    steps = story.history.steps.get(question.topic, [])
+    if silent := max((_fell_silent(name, steps, story.events) for name in question.holders), default=""):
+        return silent
     if question.attribute not in (ev.LOCATION, ev.CONTENTS):
         return ""
-    steps = story.history.steps.get(question.topic, [])
     if reply.answer == UNKNOWN or not steps:
         return "The reader found nothing that settles this, and may have missed it."
     if all(step.kind is Kind.LABEL for step in steps) and _is_seen_into(str(question.thing), story):
         return "Someone could see inside, and the reader did not find out what they saw."
     if not question.holders or question.without or question.instead:
         return ""
+    if stray := _stray_sentence(question, steps, story):
+        return f"The reader could not relate this to the question: {stray!r:.200}"
     if question.attribute == ev.CONTENTS:
         return _unexplained_insight(reply, question.holders[-1], steps)
     return max(_presumed_witness(name, steps, story.events) for name in question.holders)
+
+
+def _fell_silent(name: str, steps: list[Step], events: Sequence[ev.Event]) -> str:
+    """In a chat, a last remark that was not understood may have been a goodbye."""
+    last = next((at for at in reversed(range(len(events))) if events[at].text.startswith(f"{name}: ")), None)
+    if last is None or not isinstance(events[last], ev.Mention):
+        return ""
+    heard_later = any(step.time > last and step.audience.was_there(name) for step in steps)
+    return f"{name} wrote nothing after {events[last].text!r:.200}, and may have left." if heard_later else ""
+
+
+def _stray_sentence(question: Question, steps: list[Step], story: FilteredStory) -> str:
+    """A sentence that has a believer who is wrong see or handle something with no part in the story.
+
+    Stories seldom waste words, so it may tell how they found out, in a way that the reader does not know.
+    """
+    believer, history = question.holders[-1], story.history
+    belief = story.distribution(question.topic, [believer])
+    if belief.get(story.truth(question.topic), 0.0) > 0.5:
+        return ""
+    moved = {topic.thing for topic, its in history.steps.items() if sum(step.changed for step in its) > 1}
+    in_play = {question.thing, *(step.value for step in steps), *moved}
+    later = [
+        event for event in story.events[steps[0].time :] if event.text != story.events[steps[0].time].text
+    ]
+    own = {event.text for event in later if believer in event.people()}
+    for event in later:
+        if isinstance(event, ev.Place | ev.See) and event.thing and event.text in own:
+            holds = event.thing == question.thing and question.attribute == ev.CONTENTS
+            tried = holds and isinstance(event, ev.Place) and event.by == believer != event.place
+            if event.thing not in in_play or tried:  # as in "holds it up to the light"
+                return event.text
+    return ""
 
 
 def _unplaced_room(question: Question, story: FilteredStory) -> str:

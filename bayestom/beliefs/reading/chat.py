@@ -57,6 +57,7 @@ class Chat:
     def __init__(self, interpreter: Interpreter, narrate: Callable[[str], list[str]]) -> None:
         self._interpreter, self._narrate = interpreter, narrate
         self._context, self._cast = interpreter.context, interpreter.cast
+        self._last_turns: dict[str, int] = {}  # how many events there were after each speaker's last turn
 
     def read(self, text: str) -> list[str]:
         """Emit the chat's events, and return the sentences that were not understood."""
@@ -94,6 +95,8 @@ class Chat:
         addressees, _, words = words.lstrip(_TO).rpartition(_TO)
         listeners = [self._person(name) for name in re.split(r",|&|\band\b", addressees) if name.strip("@ ")]
         self._interpreter.begin(f"{speaker}: {words.strip()}")
+        if speaker in self._last_turns and speaker not in cast.away and _cue("returns").search(words):
+            self._leave_after_last_turn(speaker)
         if not listeners and (speaker in cast.away or speaker not in cast.staged):
             enter(context, [speaker])
         for said in sentences(words):
@@ -103,7 +106,15 @@ class Chat:
                 unread.append(sentence.text)
         if not listeners and _cue("leaves").search(words) and not _cue("arrives").search(words):
             context.emit(ev.Leave(speaker))
+        self._last_turns[speaker] = len(context.events)
         return unread
+
+    def _leave_after_last_turn(self, speaker: str) -> None:
+        """Whoever is back had gone, even if their goodbye was not understood."""
+        events, at = self._context.events, self._last_turns[speaker]
+        self._context.emit(ev.Leave(speaker))
+        events.insert(at, events.pop())
+        self._last_turns = {name: end + (end > at) for name, end in self._last_turns.items()}
 
     def _claims(self, speaker: str, words: str) -> tuple[list[Claim], bool]:
         """What the words claim, and whether all were understood. Small talk brings in no people or things."""

@@ -127,7 +127,7 @@ class Context(Narrative):
         """Could "it" be this thing? Places could not, nor could the unseen contents of a labelled box."""
         cast = self.cast
         packed = cast.place_of.get(thing) in cast.labelled
-        if packed and thing != cast.recent_things[0]:
+        if packed and cast.place_of[thing] in cast.recent_things[: cast.recent_things.index(thing)]:
             return False
         if thing not in cast.holders and (cast.mover.get(thing) or thing in cast.wanted):
             return True

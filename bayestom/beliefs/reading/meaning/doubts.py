@@ -44,9 +44,24 @@ def _tampers_with_label(context: Context, clause: Clause) -> bool:
         or clause.verb in verbs.INSCRIBE | {"have", "bear"}
     ):
         return False
-    examines = clause.verb in verbs.HARMLESS_USES and not clause.negated
-    examined = examines and any(context.known(phrase) in cast.labelled for phrase in clause.phrases)
+    examines = clause.verb in verbs.HANDLE - {"empty"} and context.has_people(clause) and not clause.negated
+    used = {name for p in clause.phrases for name in p.referents or [context.known(p) or ""]}
+    examined = examines and ("it" in heads(clause.objects) or bool(used & cast.labelled))
     return examined or bool(heads(clause.phrases) & nouns.LABELS - {"lid"})
+
+
+def _may_reveal(context: Context, clause: Clause) -> bool:
+    """Where there is something to find out, could this clause be how someone does, or is misled?"""
+    verb = clause.verb
+    if "it" in heads(clause.subjects):  # "it rattles"
+        return not (clause.is_stative or verb in verbs.HOLD | {"rain"})
+    if verb == "pretend" or (
+        verb in verbs.KNOW | verbs.THINK and any(map(context.has_people, clause.content))
+    ):
+        return True
+    in_passing = verb == "see" and not clause.places and all(p.determiner == "a" for p in clause.objects)
+    takes_in = verb in verbs.TAKE_IN and context.has_people(clause) and not in_passing
+    return takes_in and bool(context.named_things(clause.phrases[1:]))
 
 
 def _changes_nothing(context: Context, clause: Clause) -> bool:
@@ -54,8 +69,10 @@ def _changes_nothing(context: Context, clause: Clause) -> bool:
     verb, people = clause.verb, context.has_people(clause)
     inner = [phrase for part in clause.content for phrase in part.phrases]
     touches = any(_is_in_play(context, phrase) for phrase in (*clause.phrases, *inner))
+    if (context.cast.former or context.cast.labelled) and not clause.negated and _may_reveal(context, clause):
+        return False
     if not (touches or people):  # it may still tell of the light, or of what reached someone
-        reaches = any(_names_someone(context, p) for p in clause.phrases[len(clause.subjects) :])
+        reaches = any(_names_someone(context, p) for p in clause.phrases)
         return not (reaches or heads(clause.phrases) & nouns.SURROUNDINGS)
     if clause.negated and any(aim.verb in verbs.SEE | verbs.HEAR for aim in clause.purposes):
         return False
@@ -79,10 +96,22 @@ def _is_suspect(context: Context, clause: Clause, event: ev.Event) -> bool:
     match event:
         case ev.Container():  # "the label says tea, but it is covered"
             return of_label
+        case ev.See(thing=str(thing), inside=True):
+            return bool(cast.former) and not (thing in cast.holders or head_of(thing) in nouns.PLACES)
+        case ev.Tell(listeners=()):  # "Ann confesses", but to whom?
+            worded = clause.content or clause.objects or clause.places or clause.purposes
+            return bool(cast.away and not worded) or (clause.verb in verbs.REMOTE and bool(clause.purposes))
         case ev.Change(thing, value):
-            return of_label or value in adjectives.HINDERING or cast.place_of.get(thing) in cast.labelled
-        case ev.Label():  # "in Korean"
-            return any((word == "in" and p.is_name) or p.head in nouns.SCRIPTS for word, p in spare)
+            return (
+                of_label
+                or "too" in clause.marks
+                or value in adjectives.HINDERING
+                or cast.place_of.get(thing) in cast.labelled
+            )
+        case ev.Label(says=says):  # a whole message, or "in Korean"
+            return " is " in says or any(
+                (word == "in" and p.is_name) or p.head in nouns.SCRIPTS for word, p in spare
+            )
         case ev.Place(place=place) if place in nouns.DATES:
             return True
         case ev.Place(thing, by=by) if by:
@@ -99,7 +128,7 @@ def _is_suspect(context: Context, clause: Clause, event: ev.Event) -> bool:
         case ev.Place(thing):  # a part of a thing, a quotation or a verb was taken for a thing
             part = any(p.owner and p.owner.words and context.is_placed(p.owner) for p in clause.subjects)
             quoted = any(phrase.quote and phrase.quote.lower() == thing for phrase in clause.phrases)
-            return part or quoted or (thing.endswith("ed") and thing in FORMS)
+            return part or quoted or event.place in nouns.PARTS or (thing.endswith("ed") and thing in FORMS)
     return False
 
 
@@ -140,7 +169,7 @@ def _drops_a_person(context: Context, clause: Clause, events: list[ev.Event]) ->
 
 
 def _is_of_seeing(event: ev.Event) -> bool:
-    return isinstance(event, ev.Witness | ev.Watch | ev.See | ev.Spot)
+    return isinstance(event, ev.Watch | ev.See | ev.Spot) or (isinstance(event, ev.Witness) and event.saw > 0)
 
 
 def may_have_missed(events: list[ev.Event], person: str, since: int) -> bool:

@@ -7,6 +7,7 @@ from bayestom.beliefs.reading.lexicon import grammar, nouns, verbs
 from bayestom.beliefs.reading.meaning.cast import Cast
 from bayestom.beliefs.reading.meaning.context import Context
 from bayestom.beliefs.reading.meaning.doubts import is_doubtful, may_have_missed
+from bayestom.beliefs.reading.meaning.frames.conditions import distract
 from bayestom.beliefs.reading.meaning.frames.table import frames_for
 from bayestom.beliefs.reading.meaning.narrative import ELSEWHERE, Sentence
 from bayestom.beliefs.reading.meaning.recasting import recast, untagged
@@ -69,6 +70,13 @@ class Interpreter:
                 raise
             self.context.sentence.doubtful = True
             self._keep_in_mind(clause)
+            busy = (
+                clause.link == "while"
+                and "progressive" in clause.marks
+                and clause.verb not in verbs.SEE | {"do"}
+            )
+            if busy and not clause.negated and self.context.has_people(clause):  # whatever they were doing
+                distract(self.context, clause, self.context.people(clause.subjects))
 
     def _introduce(self, clause: Clause) -> None:
         """Clauses out of order may use a pronoun before its name."""
@@ -82,10 +90,11 @@ class Interpreter:
     def _keep_in_mind(self, clause: Clause) -> None:
         """The people and things of a clause that was not read are still there for the next pronoun."""
         cast = self.cast
-        for phrase in (*clause.objects, *clause.subjects):
+        places = [p for part in (clause, *clause.content) for p in part.after(grammar.WITHIN) if p.words]
+        for phrase in (*places, *clause.objects, *clause.subjects):
             if known := phrase.words and (cast.find_person(phrase.text) or cast.find_thing(phrase.text)):
                 cast.mention(known)
-            elif phrase in clause.subjects and _is_called(phrase, bool(clause.objects)):
+            elif phrase in clause.subjects and _is_called(phrase, bool(clause.objects or clause.content)):
                 self.context.others([phrase], [])
             elif phrase.head in nouns.CONTAINERS and phrase.words:
                 self.context.things([phrase])
@@ -134,6 +143,8 @@ class Interpreter:
             return
         if clause.marks & {"long_after", "overnight"} and not context.supposing:
             self._let_time_pass(clause)
+        if verb in verbs.ONLY_PEOPLE and (clause.objects or clause.content) and not clause.passive:
+            context.people(filter(self._is_stranger, clause.subjects))
         clause.negated |= any(phrase.is_none and context.is_people(phrase) for phrase in clause.subjects)
         clause.negated |= verb in verbs.NEGATED_BY_OBJECT and any(phrase.is_none for phrase in clause.objects)
         if clause.objects[1:] and clause.objects[-1].pronoun == "self":  # "filled it herself"
@@ -150,6 +161,11 @@ class Interpreter:
             context.sentence.doubtful = is_doubtful(context, clause, context.sentence.given[start:])
             if len(context.sentence.given) == start:
                 self._note_passed_over(clause)
+
+    def _is_stranger(self, phrase: Phrase) -> bool:
+        """Is this someone of an unlisted calling, as "a hiker" is?"""
+        listed = phrase.head in nouns.PLACES | nouns.WORDINGS | nouns.NOTICES or self.context.known(phrase)
+        return bool(phrase.words) and not listed and phrase.head.endswith(tuple(nouns.ROLE_ENDINGS))
 
     def _note_passed_over(self, clause: Clause) -> None:
         """A clause with a place or an aim that gave no event may yet have taken someone off the scene."""

@@ -1,6 +1,7 @@
 """A thing's move to a place as an event: who made it, who saw it, and what it continues."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.reading.lexicon import grammar, nouns, singular, verbs
@@ -24,7 +25,10 @@ def _named_for(container: str) -> str:
     kind, _, said = container.partition(" of ")
     if kind.rpartition(" ")[2] not in nouns.PACKAGING:
         return ""
-    said = said or next((word for word in kind.split()[-2::-1] if word in nouns.PRODUCTS), "")
+    words = ["", *kind.split()[:-1]]
+    for before, word in pairwise(words if not said else []):
+        if word in nouns.PRODUCTS:
+            said = f"{before} {word}" if before in nouns.FLAVOURS else word
     return said + "s" * (said + "s" in nouns.SOLD_BY_THE_PACK)
 
 
@@ -71,6 +75,7 @@ def _as_told(context: Context, clause: Clause, thing: str, place: str, agents: l
     company = clause.after({"in_front_of"}) + [phrase for phrase in clause.after({"with"}) if phrase.words]
     seen_by = (*agents[1:], *context.others(company, agents))
     secretly = bool(marks & grammar.SECRETLY) or clause.verb in verbs.STEALTHY
+    secretly |= bool(by) and place in cast.labelled and "perfect" in marks  # before anyone came to look
     if by and (thing in cast.place_of or cast.last_speaker):  # the narrator sets the record straight
         says_who = "there" in marks and cast.place_of.get(thing) == place
         secretly |= "actually" in marks or {"however", "perfect"} <= marks or says_who

@@ -55,6 +55,7 @@ class Narrative:
         self.question = ""  # the last yes-or-no question, as a statement
         self.asked: list[str] = []  # who has yet to answer
         self.supposing = False  # the events are only claimed, and leave the world as it is
+        self._staged_before = frozenset(cast.staged)
         self._backdated: list[tuple[ev.Event, ev.Witness]] = []
 
     def parse(self, text: str) -> list[Clause]:
@@ -122,8 +123,19 @@ class Narrative:
         if isinstance(move, ev.Place | ev.Change) and move.by not in (None, witness.agent):
             self._backdated.append((self.events[-1], replace(witness, text=self.sentence.text)))
 
+    def _hide_fillings(self) -> None:
+        """Those who only turn up later are not presumed to have seen a labelled container filled."""
+        met = set(self._staged_before)
+        for at, event in enumerate(self.events):
+            if isinstance(event, ev.Place) and event.by and event.place in self.cast.labelled:
+                alone = met <= set(event.people()) and event.thing not in self.cast.former
+                self.events[at] = replace(event, secretly=True) if alone else event
+            met.update(event.people())
+
     def finish(self) -> list[ev.Event]:
         """The events, with the backdated ones that stand."""
+        if self.cast.labelled:
+            self._hide_fillings()
         if not self._backdated:
             return self.events
         pending, result = {id(event): witness for event, witness in self._backdated}, []

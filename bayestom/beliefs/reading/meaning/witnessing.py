@@ -122,6 +122,8 @@ def _state(context: Context, agents: list[str], event: ev.Place | ev.Change, saw
     cast = context.cast
     if isinstance(event, ev.Place) and event.thing not in cast.place_of:
         label_by_name(context, event.place, event.thing)
+        if " of " not in event.thing:  # a box of pins may be only a way to name the pins
+            label_by_name(context, event.thing)
         if saw and event.place in cast.labelled:
             find_inside(context, event.thing, event.place)
             look_inside(context, agents, event.place, True)

@@ -93,7 +93,7 @@ class Scanner:
             return None
         if name := cast.things.get(key) or cast.people.get(key) or (plain and cast.find_person(text)):
             return name
-        fillers = cues.FILLERS - {"container"} if determined else cues.FILLERS
+        fillers = cues.FILLERS - {"container", "piece"} if determined else cues.FILLERS
         similar = cast.similar_things(text) if plain and run[-1].word not in fillers else []
         general = [thing for thing in cast.last_moved if determined and is_a(thing, key)]
         return next(iter(similar + general), None)

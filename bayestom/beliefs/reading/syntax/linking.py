@@ -60,7 +60,7 @@ def with_tag_first(clauses: list[Clause]) -> list[Clause]:
 
 def _inherit(clause: Clause, main: Clause) -> None:
     """A verb after "and" shares the stealth, the modal and the passive of the one before."""
-    clause.marks |= main.marks & grammar.SECRETLY
+    clause.marks |= {"secretly"} if main.after({"unknown_to"}) else main.marks & grammar.SECRETLY
     if "base" in clause.forms and (main.modal or (main.negated and clause.link == "or")):
         clause.modal, clause.negated = main.modal, main.negated
     done_to = clause.verb in (verbs.PUT | verbs.LABEL | verbs.FILL) - verbs.LEAVE and not clause.objects
@@ -69,16 +69,20 @@ def _inherit(clause: Clause, main: Clause) -> None:
         clause.places += [("by", phrase) for phrase in main.after({"by"})]
 
 
+def _goes_on_from(before: Clause, clause: Clause, main: Clause | None) -> bool:
+    """In "she was out when he took it and hid it", the last verb belongs with the one before."""
+    onlooking = main and main.verb in verbs.REST | verbs.WATCH
+    same_thing = main and not main.objects and heads(clause.objects) & {"it", "they"}
+    return "fronted" in before.marks or bool(before.objects and (onlooking or same_thing))
+
+
 def share_subjects(clauses: list[Clause]) -> None:
     """A clause without a subject takes that of the last main clause, or else of the next one."""
     main: Clause | None = None
     for at, clause in enumerate(clauses):
         if not clause.subjects:
             before = clauses[at - 1] if at else None
-            onlooking = main and main.verb in verbs.REST | verbs.WATCH and before and before.objects
-            within = (
-                before is not None and clause.link == "and" and bool("fronted" in before.marks or onlooking)
-            )
+            within = before is not None and clause.link == "and" and _goes_on_from(before, clause, main)
             if before and before.modal and clause.link == "and" and clause.forms == {"base"}:
                 clause.modal, clause.link, within = before.modal, before.link, True  # "so he can sit and eat"
             source = before if within else main or next((c for c in clauses[at + 1 :] if c.subjects), before)
@@ -86,7 +90,7 @@ def share_subjects(clauses: list[Clause]) -> None:
             clause.subjects = source.subjects if source and not order else []
             if main is not None and source is main and clause.link in ("and", "or"):
                 _inherit(clause, main)
-        elif clause.link not in grammar.OPENS_CLAUSE:
+        elif clause.link not in grammar.OPENS_CLAUSE and not (clause.modal and main):
             main = clause
 
 
@@ -101,9 +105,9 @@ def _keeps_its_place(clause: Clause, before: Clause) -> bool:
     moves = verb in verbs.TAKE | {"move", "hide"} or (verb in verbs.PUT and clause.places)
     ongoing = link in ("while", "as") or (link == "when" and "progressive" in before.marks)
     on_the_way_out = before.verb in ("take", "leave") and bool(before.objects)  # "took it as she left"
-    return (
-        bool(moved and moves and ongoing)
-        or (link == "when" and before.verb in verbs.REST | verbs.SLEEP)
+    return bool(
+        (moved and moves and ongoing)
+        or (link == "when" and (before.verb in verbs.REST | verbs.SLEEP or (before.pluperfect and moves)))
         or (link in ("when", "as") and verb in verbs.LEAVE | {"go"} and on_the_way_out)
         or (link == "while" and verb in verbs.THINK | verbs.KNOW)  # a contrast
     )

@@ -32,6 +32,8 @@ class Lists(Embedding, ABC):
             end, joint = self.at, self._past_joint(subject)
             if joint == end or self._list_ends(joint, subject, short):
                 break
+            if "fronted" in clause.marks and not subject and self._main_clause_at(joint):
+                break
             self.at = joint
             following = self.phrase(subject)
             if following is None or (short and self.word in grammar.PLACING and clause.verb):
@@ -42,6 +44,11 @@ class Lists(Embedding, ABC):
                 break
             self.at = joint
         return found
+
+    def _main_clause_at(self, at: int) -> bool:
+        """In "after she left the room, her son, who was bored, hid it", the son is not left as well."""
+        verb = next((i for i in range(at, self.length) if self.is_finite(i)), at)
+        return self.words[at - 1] == "," and verb > at and "and" not in self.words[at:verb]
 
     def _past_joint(self, subject: bool) -> int:
         joint = self.at + (self.word == ",")

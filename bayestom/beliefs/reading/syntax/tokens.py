@@ -77,7 +77,8 @@ def tokens(sentence: str) -> tuple[Token, ...]:
         linking = words[at] in ("is", "was", "are", "were") and len(found) > at + 2
         if linking and words[at + 1] in grammar.FLOATING and opening_with(words[at], words[at + 2]):
             del found[at + 1], words[at + 1]  # "was then called away"
-        entries = opening_with(words[at], words[at + 1])
+        a_noun = words[at] in FORMS and words[at - 1] in grammar.BEFORE_NOUNS  # "puts the clock in the box"
+        entries = [] if a_noun else opening_with(words[at], words[at + 1])
         idiom = next((e for e in entries if words[at : at + len(e[0])] == e[0]), None) if entries else None
         result += plain(*idiom[1]) if idiom else [found[at]]
         at += len(idiom[0]) if idiom else 1

@@ -29,7 +29,9 @@ def empty(context: Context, clause: Clause) -> bool:
 
 
 def fill_up(context: Context, clause: Clause) -> bool:
-    packs = clause.verb == "pack" and heads(clause.objects) == {"it"} and context.cast.labelled
+    packs = (
+        clause.verb == "pack" and heads(clause.objects) <= nouns.CONTAINERS | {"it"} and context.cast.labelled
+    )
     if (packs or clause.verb == "fill") and len(clause.objects) == 1 and not clause.places:  # tells who did
         agents, container = context.agents(clause), context.place(clause.objects[0])
         return context.each(context.cast.held_in(container), ev.Place, container, agents[0], secretly=True)
@@ -110,6 +112,7 @@ def open_or_close(context: Context, clause: Clause) -> bool:
         return context.each([thing], ev.Container, state)
     for wanted in [t for t in sought(context, clause) if t in cast.place_of][:1]:
         context.each(agents, ev.Search, thing, wanted)
+    agents = agents + context.others(clause.after({"in_front_of", "with", "for"}), agents)
     return context.each(agents, ev.See, thing, inside=True, secretly=context.is_secret(clause))
 
 

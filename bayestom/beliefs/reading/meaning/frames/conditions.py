@@ -60,7 +60,7 @@ def _is_someone(context: Context, clause: Clause) -> bool:
     cast, subject = context.cast, clause.subjects[0]
     if all(map(context.is_people, clause.subjects)) or (subject.pronoun == "they" and cast.group):
         new = subject.initial and subject.bare and not (cast.find_person(subject.text) or clause.subjects[1:])
-        contained = heads(clause.after(grammar.LOCATING)[:1]) & nouns.CONTAINERS
+        contained = heads(clause.after(grammar.LOCATING - grammar.NEAR - {"over"})[:1]) & nouns.CONTAINERS
         return not (new and (contained or subject.head in nouns.FACTS) and subject.head not in nouns.ROLES)
     if not subject.bare:
         return False
@@ -208,6 +208,8 @@ def person_state(context: Context, clause: Clause) -> bool:
     if active and verb in verbs.MAKE and not context.cast.place_of:
         context.things(context.named_things(clause.objects))
     if verb in verbs.WAKE or "awake" in said:
+        sleepers = context.cast.left_behind - context.cast.entered - context.cast.watchers
+        context.each([a for a in agents if a in sleepers and verb in verbs.WAKE], ev.Witness, False)
         return context.each(agents, ev.Attend)
     if asleep or absorbed or (active and clause.link == "while" and len(agents) == 1 and not where):
         return distract(context, clause, agents, lasting=asleep)

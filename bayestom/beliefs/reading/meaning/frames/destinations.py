@@ -14,14 +14,15 @@ def destination(context: Context, clause: Clause) -> Goal | None:
 
     def fits(word: str, phrase: Phrase) -> bool:
         onlooker = word in grammar.NEAR and (context.is_people(phrase) or phrase.head == "back")
-        return word in grammar.PLACING and phrase.head not in nouns.MANNERS and not onlooker
+        outside = word == "outside" and clause.verb in verbs.PUT - verbs.TAKE
+        return (word in grammar.PLACING or outside) and phrase.head not in nouns.MANNERS and not onlooker
 
     only_takes = clause.verb in verbs.TAKE - verbs.PUT
     fronted, rest = clause.places[: clause.fronted], clause.places[clause.fronted :]
     after = [(w, p) for w, p in rest if fits(w, p) and (w in grammar.TOWARDS or not only_takes)]
     before = [(w, p) for w, p in fronted if fits(w, p) and not (context.is_room(p) or p.owner)]
-    if len(after) > 1 and after[-1][0] == "to" and after[-1][1].bare and not after[-1][1].is_name:
-        after.pop()  # "leaves it in the sink to thaw"
+    # "Leaves it in the sink to thaw" and "puts it to bed in the cot" each name one place.
+    after = [(w, p) for w, p in after if not (after[1:] and w == "to" and p.bare and not p.is_name)]
     towards = [place for place in after if place[0] in grammar.TOWARDS]
     choices = towards or [place for place in after if place[0] != "at"] or after or before
     if not choices or not context.is_room(choices[0][1]):

@@ -116,6 +116,8 @@ def _move(
     earlier = cast.last_moved
     for thing in things:
         put(context, clause, thing, place, agents, exposed)
+    if place in cast.labelled and phrases[0].determiner == "the" and clause.verb in verbs.DISPLACE:
+        cast.mention(things[0])  # what is hidden in a package is what "it" means next
     if cast.is_person(place) and things[0] in cast.labelled:
         context.emit(ev.See(place, things[0]))
     news = place not in agents or things[0] in cast.former or not earlier  # picking up a coat is none

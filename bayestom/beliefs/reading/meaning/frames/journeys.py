@@ -19,7 +19,11 @@ def enter(
     """Whoever was away, and comes to no named room, comes back. Whoever comes back had been away."""
     cast = context.cast
     for agent in agents:
-        if back and agent in cast.left_behind and agent not in cast.away | cast.watchers:
+        if (
+            (back or not (room or already or agent in cast.entered))
+            and agent in cast.left_behind
+            and agent not in cast.away | cast.watchers
+        ):
             context.emit(ev.Witness(agent, False))
         context.emit(ev.Enter(agent, room, back or (room is None and agent in context.cast.away), already))
     return True
@@ -33,7 +37,9 @@ class Journey:
         homecoming = clause.verb in ("come", "get", "arrive") and "home" in clause.marks
         self.returns = homecoming or "back" in clause.marks or clause.verb in verbs.RETURN
         arrives = self.returns or clause.verb in verbs.ENTER
-        agents = context.agents(clause, self.cast.away if arrives else context.asked)
+        agents = context.agents(
+            clause, (self.cast.away or self.cast.left_behind) if arrives else context.asked
+        )
         context.asked = []
         arrived = self.cast.entered - self.cast.away if "in" in clause.marks else ()  # "comes in with him"
         agents += [name for name in context.others(clause.after({"with"}), agents) if name not in arrived]

@@ -34,6 +34,8 @@ def perceive(context: Context, clause: Clause) -> bool:
         if not clause.after({"by"}):
             return clause.negated or (context.has_people(clause) and not clause.after(grammar.PLACING))
         clause.subjects, clause.objects = clause.after({"by"}), clause.subjects
+    if clause.link == "without" and "everyone" in heads(clause.subjects) and _hide_lapse(context):
+        return True
     objects = _looked_at(context, clause)
     about_event = not objects or clause.content or objects[0].is_happening or context.is_people(objects[0])
     agents = context.agents(clause, context.bystanders() if about_event and verb != "find" else ())
@@ -52,6 +54,16 @@ def perceive(context: Context, clause: Clause) -> bool:
         witness(context, agents, inner, saw, secretly)
         context.others([], agents)
     return bool(clause.content) or _see(context, clause, agents, objects, saw, secretly)
+
+
+def _hide_lapse(context: Context) -> bool:
+    """Someone who is distracted "without anyone noticing" misses the event, and seems to attend."""
+    start, given = context.sentence.start, context.sentence.given
+    lapses = [event for event in given if isinstance(event, ev.Attend) and not event.attending]
+    if not (lapses and isinstance(context.last, ev.Witness)):
+        return False
+    context.events[start:] = [event for event in context.events[start:] if event not in lapses]
+    return True
 
 
 def _imply_attention(

@@ -36,6 +36,8 @@ def search(context: Context, clause: Clause) -> bool:
         return False
     if verb == "check" and heads(clause.objects) & nouns.RECORDINGS:
         return context.each(context.agents(clause), ev.Witness, not denied, secretly=True)
+    if "in" in marks and context.cast.labelled and not clause.places:  # "peers in"
+        marks.add("inside")
     places, aimed = _searched(context, clause), clause.after({"for"}) or (clause.purposes and verb != "try")
     if not (places or aimed or "inside" in marks or verb == "seek"):
         return False

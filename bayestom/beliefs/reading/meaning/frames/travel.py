@@ -92,7 +92,7 @@ def travel(context: Context, clause: Clause) -> bool:
         return False
     journey, verb, cast = Journey(context, clause), clause.verb, context.cast
     agents, objects, sources = journey.agents, clause.objects, _sources(journey)
-    if journey.is_stealthy_return():
+    if journey.is_stealthy_return() or (verb in verbs.ENTER and clause.after({"unknown_to"}) and cast.former):
         return context.each(agents, ev.Watch)
     if verb in verbs.LEAVE:
         context.each(context.others(objects, agents), ev.Attend)
