@@ -121,7 +121,8 @@ def test_kinds_of_question(story, question, answer):
 
 
 def test_a_move_that_gave_no_event_is_flagged():
-    reply = neural(SALLY, agreeing({"The marble is taken to the box.": 0.01})).ask("Where is the marble?")
+    doubts = {f"The marble is {how} the box.": 0.01 for how in ("taken to", "now in", "put in")}
+    reply = neural(SALLY, agreeing(doubts)).ask("Where is the marble?")
     assert reply.unread == ("Anne moves it to the box.",) and max(reply.probabilities.values()) < 0.8
 
 

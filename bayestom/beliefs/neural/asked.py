@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from bayestom.beliefs.events import ABOUT, CONTENTS, LOCATION, ROOM, STATE
 from bayestom.beliefs.neural.text import cues
+from bayestom.beliefs.neural.text.candidates import named_choices
 from bayestom.beliefs.neural.text.passage import Passage, Phrase, text_of
 from bayestom.beliefs.reading.syntax.text import sentences
 
@@ -27,7 +29,6 @@ _MENTAL = (
     | cues.SEARCHING
     | {"know", "aware", "belief", "perspective", "view", "opinion", "according"}
 )
-_INSIDE = frozenset(("in", "inside", "contain", "hold", "full", "fill", "contents"))
 _NOT_ASKED = cues.NO_THINGS | cues.LABELS | {"location", "place", "narrator", "container", "room", "belief"}
 
 
@@ -36,11 +37,12 @@ class Asked:
     """A question as the neural reader understands it.
 
     Attributes:
-        kind: "belief", "knows", "reality", "memory", "previous" or "label", as in a `Question`.
+        kind: "belief", "reality", "memory", "previous", "label" or one of `OF_ACCURACY`, as in a `Question`.
         value: Makes it a yes-or-no question about this value. `FIRST` stands for the thing's first place.
         at_first: It asks what was believed before anything was moved or opened.
         kind_of_place: "container" or "room", if it asks in which of those.
         time: Its clause with "before", "after" or "when", from that word on.
+        put_by: It asks where this person put the thing.
     """
 
     kind: str
@@ -52,9 +54,11 @@ class Asked:
     at_first: bool = False
     kind_of_place: str | None = None
     time: Passage | None = None
+    put_by: str | None = None
 
 
 FIRST = "its first place"
+OF_ACCURACY = ("knows", "false_belief")  # the kinds that the tracker itself answers with yes or no
 
 
 def split_question(text: str) -> tuple[list[str], str, list[str]]:
@@ -84,12 +88,15 @@ def _without_time(question: Passage) -> tuple[Passage, Passage | None]:
 
 
 def _holders(main: Passage) -> tuple[str, ...]:
-    names = [
-        word.text
-        for at, word in enumerate(main.words)
-        if word.person and (main[at + 1].text != "'s" or main[at + 2].among(_MENTAL))
-    ]
-    return tuple(names)
+    """The people named, without owners and those who are only spoken to."""
+
+    def holds(at: int) -> bool:
+        spoken_to = main[at - 1].among(cues.SAYING - {"say"} | {"to"}) and main[at - 2].lower != "according"
+        owner = main[at + 1].text == "'s" and not main[at + 2].among(_MENTAL)
+        return not owner and not (spoken_to and not main.is_subject(at))
+
+    names = (word.text for at, word in enumerate(main.words) if word.person and holds(at))
+    return tuple(name for name, _ in groupby(names))
 
 
 def _things(main: Passage, story: Sequence[Passage]) -> list[Phrase]:
@@ -114,13 +121,26 @@ def _things(main: Passage, story: Sequence[Passage]) -> list[Phrase]:
 
 def labelled_container(story: Sequence[Passage]) -> str | None:
     """In a story with a label, the container that is named most."""
-    if not any(passage.where(cues.LABELS - {"write", "mark", "text"}) for passage in story):
-        return None
+    written = any(passage.where(cues.LABELS | {'"'}) for passage in story)
+    if any(map(_has_label, story)) or (written and any(passage.where(cues.INSIDE) for passage in story)):
+        return _most_named(story)
+    return None
+
+
+def _has_label(passage: Passage) -> bool:
+    inscribed = passage.where(cues.LABELS) or any(
+        not passage.actors(at) for at in passage.verbs({"say", "read"})
+    )
+    return bool(passage.where(cues.LABELS - {"write", "mark"}) or (inscribed and passage.where({'"'})))
+
+
+def _most_named(story: Sequence[Passage]) -> str | None:
     weights = Counter[str]()
     for passage in story:
         for thing in passage.things:
             if not (
-                passage.is_title(thing.start) or passage[thing.end - 1].among(cues.SETTING | cues.LABELS)
+                passage.is_title(thing.start)
+                or passage[thing.end - 1].among(cues.SETTING | cues.ELSEWHERE | cues.LABELS)
             ):
                 weights[thing.head] += 1 + 2 * (thing.head in cues.CONTAINERS) + (passage.number == 0)
     return next((head for head, _ in weights.most_common(1)), None)
@@ -135,13 +155,13 @@ def _last_moved(story: Sequence[Passage]) -> str | None:
     return next((thing.name for thing in moved if thing and thing.head not in cues.ROOMS), None)
 
 
-def understand(question: Passage, story: Sequence[Passage]) -> Asked | None:
+def understand(question: Passage, story: Sequence[Passage], choices: Sequence[str] = ()) -> Asked | None:
     """What is asked, or `None` if it is of a kind that this reader leaves to the other."""
     main, time = _without_time(question)
     counterfactual = time is not None and time[0].lower == "if" and time.where({"have", "not", "never"})
     if counterfactual or main.where({"who", "why", "how", "when", "want", "lie", "honest"}, end=4):
         return None
-    asked = _subject_known(main) or _place_or_contents(main, story) or _state(main, story)
+    asked = _subject_known(main) or _place_or_contents(main, story, choices) or _state(main, story)
     if asked is None:
         return None
     asked = replace(
@@ -163,7 +183,7 @@ def _subject_known(main: Passage) -> Asked | None:
         if main[at - 1].among({"know", "aware", "belief", "hear"})
     ]
     holders = _holders(replace(main, words=main.words[: links[0]])) if links else ()
-    if not holders:
+    if not holders or main.where({"false"}, end=links[0]):
         return None
     subject = text_of(main.words[links[0] + 1 :]).rstrip("?.")
     return Asked("knows", subject, ABOUT, holders, negated=bool(main.where({"not"}, end=links[0])))
@@ -182,24 +202,43 @@ def _is_closed(main: Passage) -> bool:
     return (asks or states) and not (has_blank or main.where({"or"}))
 
 
-def _place_or_contents(main: Passage, story: Sequence[Passage]) -> Asked | None:
+def _attribute_offered(main: Passage, story: Sequence[Passage], choices: Sequence[str]) -> str | None:
+    """What the choices are in the story: places, or what a container may hold."""
+    offered = named_choices(choices, story)
+    if len(offered) < 2 or main.where({"room"}, end=4):
+        return None
+    if all(value.is_place(story) for value in offered):
+        return LOCATION
+    is_open = main.words[-1].text != "?" or main.where({"what"})
+    has_contents = labelled_container(story) or any(p.where(cues.INSIDE | cues.CONTAINERS) for p in story)
+    no_places = not any(value.is_place(story) for value in offered)
+    return CONTENTS if is_open and has_contents and no_places and not main.where({"where"}) else None
+
+
+def _place_or_contents(main: Passage, story: Sequence[Passage], choices: Sequence[str]) -> Asked | None:
     things, container = _things(main, story), labelled_container(story)
-    attribute = _attribute(main, things, container)
+    offered = _attribute_offered(main, story, choices)
+    attribute = offered or _attribute(main, things, container)
     if attribute is None:
         return None
     if attribute == CONTENTS:
         inside = [thing for thing in things if main.where({"in", "inside"}, thing.start - 2, thing.start)]
         known = [thing for thing in things if thing.head == container]
-        named = next(iter(known or inside or things), None)
-        thing = named.name if named else container
+        named = next(iter(known or inside or ([] if offered else things)), None)
+        thing = named.name if named else _most_named(story)
     else:
         named = things[0] if things else None
         thing = named.name if named else _last_moved(story)
-    kind = _kind(main, attribute)
+    kind, holders = _kind(main, attribute), _holders(main)
+    put = main.verbs(cues.HANDLING | {"leave"}) and main.where({"do"}) and not _is_closed(main)
+    if thing and holders and put and kind is None and attribute == LOCATION:
+        return Asked("reality", thing, attribute, (), put_by=holders[0])
+    if kind is None and offered and (holders or not main.verbs(_MENTAL | {"he", "she"})):
+        kind = "belief" if holders else "reality"
     if thing is None or kind is None:
         return None
-    holders = _holders(main) if kind in ("belief", "knows") else ()
-    if not _is_closed(main) or kind == "knows":
+    holders = holders if kind in ("belief", *OF_ACCURACY) else ()
+    if not _is_closed(main) or kind in OF_ACCURACY:
         return Asked(kind, thing, attribute, holders)
     others = [other.name for other in main.things if other.start != (named and named.start)]
     value = FIRST if main.where(_FIRST_PLACE) else next(reversed(others), None)
@@ -214,8 +253,8 @@ def _attribute(main: Passage, things: Sequence[Phrase], container: str | None) -
     if main.where({"where", "which", "location", "place"}) or main.where({"container"}, end=3):
         return LOCATION
     if main.where({"what"}):
-        return CONTENTS if main.where(_INSIDE | cues.LABELS) else None
-    if main.where(_INSIDE - {"in", "inside"}) or any(thing.head == container for thing in things):
+        return CONTENTS if main.where(cues.INSIDE | cues.LABELS | {"in"}) else None
+    if main.where(cues.INSIDE - {"inside"}) or any(thing.head == container for thing in things):
         return CONTENTS
     if ending in cues.PLACING | {"from", "off"} or main.where({"out"}) or main.where(cues.PLACING - {"to"}):
         return LOCATION
@@ -239,6 +278,8 @@ def _kind(main: Passage, attribute: str) -> str | None:
         return "reality"
     if main.where({"know"}) and main.where({"where", "what"}, 1) and _is_closed(main):
         return "knows"
+    if any(main[at + 1].lower == "belief" for at in main.where({"false"})) and _is_closed(main):
+        return "false_belief"
     is_question = main.words[-1].text == "?"
     return "belief" if not is_question or main.where(_MENTAL | cues.SAYING | {"go", "check"}) else None
 

@@ -1,13 +1,15 @@
 """Guesses at events, the model's verdicts on them, and the readings of a story that they add up to."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import cycle
+from math import log
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from bayestom.beliefs.events import Event
 from bayestom.beliefs.neural.entailment import Judge
@@ -17,9 +19,8 @@ Order = tuple[int, int, int]
 
 AT_THE_START = -1  # the passage number of what was so all along
 MAX_READINGS = 24
-_IF_NEUTRAL = (
-    0.25  # the chance of an event that a cue proposed, and that the model neither affirms nor denies
-)
+IF_CUED = 0.25  # the chance of an event that a cue proposed, and that the model neither affirms nor denies
+SURE = 0.9
 _NEGLIGIBLE = 0.03
 # The model sees these in place of the story's names, so a verdict does not depend on what people are called.
 _PLAIN_NAMES = ("Sam", "Alex", "Chris", "Robin", "Pat", "Jamie", "Casey", "Lee")
@@ -32,13 +33,13 @@ class Verdict(NamedTuple):
     contradicted: float
 
     @property
-    def chance(self) -> float:
-        return self.entailed + _IF_NEUTRAL * self.neutral
+    def log_odds(self) -> float:
+        return log((self.entailed + 1e-9) / (self.contradicted + 1e-9))
 
     @property
     def denial(self) -> float:
         """The chance that it is false, given that the passage bears on it if it clearly leans either way."""
-        return self.contradicted / (self.entailed + self.contradicted + _IF_NEUTRAL * self.neutral)
+        return self.contradicted / (self.entailed + self.contradicted + IF_CUED * self.neutral)
 
     @property
     def neutral(self) -> float:
@@ -49,7 +50,8 @@ class Verdict(NamedTuple):
 class Guess:
     """If `premise` entails `statement` then `events` happened, and if it contradicts it, `otherwise`.
 
-    A `strict` guess had only a weak cue, and so gets no benefit of the doubt.
+    `if_neutral` is the chance of the events if it does neither: the stronger the cue, the higher.
+    With no cue at all, an entailment that is less sure than `least` counts for nothing.
     """
 
     premise: str
@@ -57,7 +59,8 @@ class Guess:
     events: tuple[Event, ...] = ()
     otherwise: tuple[Event, ...] = ()
     weight: float = 1.0
-    strict: bool = False
+    if_neutral: float = IF_CUED
+    least: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,10 @@ class Finding:
         return replace(self, options=tuple(Option(p * factor, events) for p, events in self.options))
 
 
+def doer(event: Event) -> str | None:
+    return getattr(event, "by", None) or getattr(event, "speaker", None)
+
+
 class Scorer:
     """Puts guesses to the model, all in one batch."""
 
@@ -126,7 +133,8 @@ class Scorer:
             options, left = [], 1.0
             for guess in proposal.guesses:
                 verdict = next(verdicts)
-                affirmed = verdict.entailed if guess.otherwise or guess.strict else verdict.chance
+                affirmed = verdict.entailed + (0.0 if guess.otherwise else guess.if_neutral * verdict.neutral)
+                affirmed *= verdict.entailed >= guess.least
                 outcomes = ((affirmed, guess.events), (verdict.denial, guess.otherwise))
                 own = [Option(left * guess.weight * p, events) for p, events in outcomes if events]
                 options += [option for option in own if option.chance > _NEGLIGIBLE]
@@ -134,6 +142,12 @@ class Scorer:
             if options:
                 found.append(Finding(proposal.passage, proposal.order, tuple(options)))
         return sorted(found, key=lambda finding: finding.order)
+
+
+def rivals(log_odds: Mapping[str, float], neither: float) -> dict[str, float]:
+    """The chance of each of several values that exclude each other, without the negligible ones."""
+    chances = softmax([*log_odds.values(), neither]).tolist()
+    return {value: p for value, p in zip(log_odds, chances, strict=False) if p > _NEGLIGIBLE}
 
 
 def readings(findings: Iterable[Finding]) -> list[Option]:

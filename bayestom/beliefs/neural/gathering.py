@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.neural.asked import FIRST, Asked
-from bayestom.beliefs.neural.findings import AT_THE_START, Finding, Guess, Option, Order, Proposal, Scorer
-from bayestom.beliefs.neural.guesses.contents import Contents, settled
-from bayestom.beliefs.neural.guesses.perception import Perception, doer
+from bayestom.beliefs.neural.findings import Finding, Guess, Option, Order, Proposal, Scorer, doer
+from bayestom.beliefs.neural.guesses.contents import Contents
+from bayestom.beliefs.neural.guesses.perception import Perception
 from bayestom.beliefs.neural.guesses.places import Places
-from bayestom.beliefs.neural.guesses.presence import comings_and_goings, find_rooms
+from bayestom.beliefs.neural.guesses.presence import comings_and_goings, find_rooms, untold_absences
 from bayestom.beliefs.neural.guesses.retellings import placed, without_retellings
 from bayestom.beliefs.neural.guesses.speech import (
     as_reported,
@@ -28,17 +28,18 @@ from bayestom.beliefs.neural.text.references import naming
 _SAME_EVENT = 0.7  # the share of a clause's words that a passage telling the same event has
 
 
-def gather(asked: Asked, story: Sequence[Passage], offered: Collection[str], scorer: Scorer) -> list[Finding]:
+def gather(asked: Asked, story: Sequence[Passage], choices: Sequence[str], scorer: Scorer) -> list[Finding]:
     """First what happens to the thing; then which of the people involved were there and took it in."""
     passages = story if asked.attribute == ev.ABOUT else naming(asked.thing, story)
     rooms, believers = find_rooms(passages), asked.holders
     if asked.attribute == ev.CONTENTS:
-        found = _contents(Contents(asked.thing, rooms, believers, offered), passages, scorer)
+        found = Contents(asked.thing, believers, passages, scorer).findings(choices)
     elif asked.attribute == ev.ABOUT:
         found = scorer.findings(list(mentions_of(asked.thing, passages)))
     elif asked.attribute == ev.STATE:
         found = scorer.findings([p for passage in passages for p in _becoming(passage, asked)])
     else:
+        offered = {term for choice in choices for term in terms(choice)} - terms(asked.thing)
         places = Places(asked.thing, rooms, offered, wanted=asked.kind_of_place)
         if asked.kind_of_place:
             rooms |= places.other_rooms(passages, scorer)
@@ -52,11 +53,12 @@ def gather(asked: Asked, story: Sequence[Passage], offered: Collection[str], sco
     one_scene = asked.attribute == ev.CONTENTS  # everyone who comes in comes to the container
     doers = {doer(event) for finding in found for option in finding.options for event in option.events}
     followed = {*believers, *filter(None, doers)} if believers or asked.attribute == ev.ROOM else set()
-    proposals = [p for passage in passages for p in comings_and_goings(passage, rooms, followed, one_scene)]
+    proposals = list(comings_and_goings(passages, rooms, followed, one_scene))
     proposals += [p for passage in passages for p in _after_words(passage, found, believers)]
     found = sorted([*found, *scorer.findings(proposals)], key=lambda finding: finding.order)
     if asked.attribute == ev.ROOM and not any(getattr(finding.event, "room", None) for finding in found):
         return []
+    found += untold_absences(believers, passages, found)
     found += Perception(asked.thing, believers, passages, found).findings(scorer)
     return [*found, *_first_appearances(followed, passages, found, from_the_start=not one_scene)]
 
@@ -92,21 +94,6 @@ def _handled(passage: Passage) -> Iterator[str]:
         if thing:
             whole = passage.thing_after(thing.end) if passage[thing.end].lower == "of" else None
             yield from {thing.head, (whole or thing).head}
-
-
-def _contents(contents: Contents, passages: Sequence[Passage], scorer: Scorer) -> list[Finding]:
-    proposals = [proposal for passage in passages for proposal in contents.proposals(passage)]
-    proposals += contents.openness(passages)
-    found = scorer.findings([*proposals, *contents.legibility(passages)])
-    if not found:
-        return []
-    sights = scorer.findings(
-        [proposal for passage in passages for proposal in contents.sights(passage, found)]
-    )
-    shut = Finding.certain(
-        found[0].passage, (AT_THE_START, -1, 0), ev.Container(contents.container, "closed")
-    )
-    return [shut, *settled(found, contents.container), *sights]
 
 
 def _becoming(passage: Passage, asked: Asked) -> Iterator[Proposal]:
@@ -154,17 +141,27 @@ def _first_appearances(
             isinstance(event, ev.Enter) and not event.back for event in own[0].options[0].events
         )
         first = next((passage for passage in passages if agent in passage.people), None)
-        if first and not arrives and not any(_from_afar(f, agent) for f in found if f.passage is first):
+        if first and not arrives and not _from_afar(first, agent, found):
             order = (first.number, -2, 0)
-            yield Finding.certain(first, order, ev.Enter(agent, already=from_the_start))
+            yield Finding.certain(
+                first, order, ev.Enter(agent, _room_at_first(first, agent, found), already=from_the_start)
+            )
 
 
-def _from_afar(finding: Finding, agent: str) -> bool:
+def _room_at_first(passage: Passage, agent: str, found: Sequence[Finding]) -> str | None:
+    """The room that the passage names, if people enter it, and this person is not just now going there."""
+    entries = [(f, e) for f in found for e in f.options[0].events if isinstance(e, ev.Enter) and e.room]
+    named = [e.room for _, e in entries if e.room in passage.text.lower()]
+    going = any(f.passage is passage and e.agent == agent for f, e in entries)
+    return None if going else next(iter(named), None)
+
+
+def _from_afar(passage: Passage, agent: str, found: Sequence[Finding]) -> bool:
     """Does the person take part without being on the scene: in private talk, or watching in secret?"""
-    event = finding.event
-    return agent in event.people() and bool(
-        getattr(event, "private", False) or getattr(event, "secretly", False)
-    )
+    events = [f.event for f in found if f.passage is passage and agent in f.event.people()]
+    if not events:
+        return bool(passage.where(cues.PRIVACY | {"secret"}))
+    return any(getattr(event, "private", False) or getattr(event, "secretly", False) for event in events)
 
 
 def _movers(finding: Finding) -> set[str | None]:
@@ -193,6 +190,8 @@ def until_asked(asked: Asked, found: Sequence[Finding], passages: Sequence[Passa
     joiner = asked.time[0].lower if asked.time else ""
     if asked.time and joiner == "before":
         end = moment_of(asked.time, passages)
+    if asked.put_by and (own := [f for f in ordered if doer(f.event) == asked.put_by and placed(f)]):
+        return [finding for finding in ordered if finding.order <= own[-1].order]
     if end is None and (asked.at_first or joiner == "before"):
         placings = [f for f in ordered if isinstance(f.event, ev.Place) and f.chance > 0.5]
         looks = [f for f in ordered if isinstance(f.event, ev.See) and f.event.inside]

@@ -10,13 +10,13 @@ from dataclasses import replace
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.mind.filtered_story import FilteredStory, Settings
 from bayestom.beliefs.mind.presets import Preset
-from bayestom.beliefs.neural.asked import FIRST, Asked, split_question, understand
+from bayestom.beliefs.neural.asked import FIRST, OF_ACCURACY, Asked, split_question, understand
 from bayestom.beliefs.neural.entailment import DEFAULT_MODEL, Entailment, Judge
 from bayestom.beliefs.neural.findings import Scorer, readings
 from bayestom.beliefs.neural.gathering import gather, moment_of, passed_over, until_asked
 from bayestom.beliefs.neural.matching import as_choices, names_the_same
 from bayestom.beliefs.neural.states import States, in_statements
-from bayestom.beliefs.neural.text.passage import Passage, terms
+from bayestom.beliefs.neural.text.passage import Passage
 from bayestom.beliefs.neural.text.references import naming, passages_of
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import among, check_choices
@@ -31,6 +31,7 @@ MAX_SENTENCES, MAX_WORDS, MAX_QUESTION = 300, 150, 2_000
 # The chance that a passage which names the thing or a believer, and gave no event, truly holds none.
 _RIGHTLY_PASSED = 0.97
 _TRUSTED_IGNORANCE = 0.65  # "unknown" is also what a missed event leaves behind
+_IF_NO_CHOICE = 0.1
 _DEFAULTS = Settings(Preset(), max_depth=4, num_particles=512, seed=0)
 
 
@@ -72,7 +73,10 @@ class NeuralReader:
         *passages, asking = passages_of(told, query, self._judge)
         people = {name for passage in passages for name in passage.people}
         of_places = question.lower().startswith("where") or any(map(_quotes_a_label, passages))
-        asked = understand(asking, passages) if of_places or not in_statements(question, choices) else None
+        if in_statements(question, choices):
+            asked = understand(asking, passages) if of_places else None
+        else:
+            asked = understand(asking, passages, choices)
         scorer = Scorer(self._judge, people)
         reply = _Inquiry(asked, passages, choices, scorer).reply(settings) if asked else None
         if reply is None and len(choices) > 1:
@@ -110,19 +114,16 @@ class _Inquiry:
         if time and time[0].lower != "before" and moment_of(time, passages) is None:
             passages = [*passages, Passage(len(passages), f"(supposed) {time.text}", time.words[1:])]
         self._asked, self._choices, self._scorer = asked, choices, scorer
-        self._passages = passages
+        self._passages, self._offered = passages, [] if asked.value or asked.kind in OF_ACCURACY else choices
 
     def reply(self, settings: Settings) -> Reply | None:
         asked, passages = self._asked, self._passages
-        offered = {term for choice in self._choices for term in terms(choice)} - terms(asked.thing)
-        if asked.value or asked.kind == "knows":
-            offered = set()
-        found = gather(asked, passages, offered, self._scorer)
+        found = gather(asked, passages, self._offered, self._scorer)
         if not found:
             return None
         ways = readings(until_asked(asked, found, passages))
         replies = [(chance, self._under(FilteredStory(events, settings))) for chance, events in ways]
-        reply = replace(Reply.mixed(replies, "readings"), events=())
+        reply = replace(Reply.mixed(self._given_the_choices(replies), "readings"), events=())
         if self._choices:
             reply = among(reply, self._choices)
         idle, unread = passed_over(asked, naming(asked.thing, passages), found)
@@ -131,12 +132,23 @@ class _Inquiry:
             reply, trusted * (_TRUSTED_IGNORANCE if idle and reply.answer == UNKNOWN else 1.0), unread
         )
 
+    def _given_the_choices(self, replies: list[tuple[float, Reply]]) -> list[tuple[float, Reply]]:
+        """A reading whose answer is a value that no choice names is less likely to be the right one."""
+        if not self._offered:
+            return replies
+        weights = [
+            chance
+            * max(_IF_NO_CHOICE, sum(reply.probabilities.get(c, 0.0) for c in (*self._offered, UNKNOWN)))
+            for chance, reply in replies
+        ]
+        return [(weight / sum(weights), reply) for weight, (_, reply) in zip(weights, replies, strict=True)]
+
     def _under(self, story: FilteredStory) -> Reply:
         """The reply, if the story is read so."""
         asked = self._asked
         reply = answer(story, Question(asked.kind, asked.thing, asked.holders, asked.attribute))
         first, moved_to = _first_and_later(story.events, asked)
-        if asked.kind == "knows":
+        if asked.kind in OF_ACCURACY:
             yes = reply.probabilities["yes"]
         elif asked.value == FIRST:
             yes = 1 - sum(p for place, p in reply.probabilities.items() if place in moved_to)
@@ -149,10 +161,14 @@ class _Inquiry:
 
 
 def _first_and_later(events: Sequence[ev.Event], asked: Asked) -> tuple[str | None, set[str]]:
-    """Where the thing lay at first, if that is told, and where it was moved to. For contents, the label."""
+    """Where the thing lay at first, if that is told, and where it was moved to.
+
+    For contents, the first are what the label says if the belief is nested, and otherwise the first held.
+    """
     if asked.attribute == ev.CONTENTS:
         labels = [event.says for event in events if isinstance(event, ev.Label) and len(asked.holders) > 1]
-        return next(iter(labels), None), set()
+        held = [event.thing for event in events if isinstance(event, ev.Place)]
+        return next(iter([*labels, *held]), None), set()
     placings = [event for event in events if isinstance(event, ev.Place) and event.thing == asked.thing]
     only_a_move = len(placings) == 1 and placings[0].by
     first = None if only_a_move or not placings else placings[0].place

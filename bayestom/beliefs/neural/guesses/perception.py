@@ -6,28 +6,26 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural.findings import Finding, Guess, Option, Proposal, Scorer, Verdict
-from bayestom.beliefs.neural.guesses.speech import reporter
+from bayestom.beliefs.neural.findings import SURE, Finding, Guess, Option, Proposal, Scorer, Verdict, doer
+from bayestom.beliefs.neural.guesses.insight import looks_inside, on_view
 from bayestom.beliefs.neural.text import cues
 from bayestom.beliefs.neural.text.clauses import is_planned
 from bayestom.beliefs.neural.text.passage import Passage
 
 _IF_ONLY_KNOWING = 0.5  # "did not know" is weaker evidence about seeing than "did not see"
+_IF_UNAWARE, _IF_HINTED = 0.7, 0.9
+_NEAR = 2  # with no cue, only this many passages after a deed are read for who took it in
+_DISTRACTED_ABOVE = 0.85
 _AVERTED = frozenset(("eyes", "away", "back"))
-_LAST = 10**6  # a position after every word of a passage
 
 
 class _Remark(NamedTuple):
-    """A passage on whether `agent` perceived a deed."""
+    """A passage on whether `agent` perceived a deed. Its `weight` is zero if no word in it says so."""
 
     passage: Passage
     deed: Finding
     agent: str
     weight: float
-
-
-def doer(event: ev.Event) -> str | None:
-    return getattr(event, "by", None) or getattr(event, "speaker", None)
 
 
 def _deeds(findings: Sequence[Finding]) -> list[Finding]:
@@ -43,21 +41,20 @@ def _is_spoken(deed: Finding) -> bool:
     return isinstance(_deed_of(deed), ev.Tell | ev.Mention)
 
 
-def _is_of_a_deed(passage: Passage, at: int, thing: str) -> bool:
+def _is_of_a_deed(passage: Passage, at: int, moved: str | None) -> bool:
     """Is a happening perceived here, and not some other thing, as in "saw a monkey" or "looked around"?"""
     if (
         passage[at + 1].lower in ("for", "around", "about", "inside", "in", "into")
         and passage[at].base == "look"
     ):
         return False
-    if passage.where({"inside", "label", "contents"}, at, at + 4):
+    if passage.where(cues.LABELS | {"inside", "contents"}, at, at + 4):
         return False
     seen = passage.thing_after(at + (passage[at + 1].lower == "at"))
     if seen is None or passage[at + 1].person or passage[seen.end - 1].among(cues.HAPPENINGS):
         return True
-    return seen.end - 1 in passage.mentions(thing) and bool(
-        passage.where(cues.MOVING | cues.PLACING, seen.end)
-    )
+    is_moved = moved is not None and seen.end - 1 in passage.mentions(moved)
+    return is_moved and bool(passage.where(cues.MOVING | cues.PLACING, seen.end))
 
 
 def _points_back(passage: Passage) -> bool:
@@ -84,6 +81,9 @@ class Perception:
     ) -> None:
         self._thing, self._believers, self._passages = thing, believers, passages
         self._found, self._deeds = found, _deeds(found)
+        events = (event for finding in found for option in finding.options for event in option.events)
+        self._places = dict.fromkeys(e.place for e in events if isinstance(e, ev.Place) and e.thing == thing)
+        self._moved = thing if self._places else None
 
     def findings(self, scorer: Scorer) -> list[Finding]:
         remarks, proposals = list[_Remark](), list[Proposal]()
@@ -93,17 +93,28 @@ class Perception:
                 weight = self._bearing(passage)
                 if weight and deed and self._may_witness(agent, deed, passage):
                     remarks.append(_Remark(passage, deed, agent, weight))
-                elif not _points_back(passage):
+                    continue
+                if deed and self._may_hint(agent, deed, passage):
+                    remarks.append(_Remark(passage, deed, agent, 0.0))
+                if not _points_back(passage):
                     proposals += self._attending(passage, agent)
         proposals += [proposal for passage in self._passages for proposal in self._looks(passage)]
+        proposals += [proposal for place in self._places for proposal in on_view(self._passages, place)]
         return [*self._witnessing(remarks, scorer), *scorer.findings(proposals)]
 
     def _bearing(self, passage: Passage) -> float:
         """How much the passage can say on who perceived a deed."""
         perceiving = [at for at in passage.where(cues.PERCEIVING) if not is_planned(passage, at)]
-        if any(_is_of_a_deed(passage, at, self._thing) for at in perceiving):
+        if any(_is_of_a_deed(passage, at, self._moved) for at in perceiving):
             return 1.0
         return _IF_ONLY_KNOWING * any(not is_planned(passage, at) for at in passage.where(cues.KNOWING))
+
+    def _may_hint(self, agent: str, deed: Finding, passage: Passage) -> bool:
+        """May it tell of watching or of a lapse in other words: "Her mind had wandered"?"""
+        is_near = passage.number - deed.passage.number <= _NEAR and agent not in _deed_of(deed).people()
+        acts = any(f.passage is passage and agent in f.event.people() and f.chance > 0.5 for f in self._found)
+        looks_elsewhere = passage.verbs(cues.LOOKING | cues.SEARCHING | cues.WAKING)
+        return is_near and not (acts or looks_elsewhere)
 
     def _may_witness(self, agent: str, deed: Finding, passage: Passage) -> bool:
         """Someone who has left since the deed, and now watches, is watching what comes next."""
@@ -119,10 +130,11 @@ class Perception:
 
     def _witnessing(self, remarks: Sequence[_Remark], scorer: Scorer) -> Iterator[Finding]:
         """One finding for each person and deed, from all that the story remarks on it."""
-        verdicts = scorer.verdicts([(remark.passage.text, _saw(remark)) for remark in remarks])
         by_deed = defaultdict[tuple[Finding, str], list[tuple[_Remark, Verdict]]](list)
-        for remark, verdict in zip(remarks, verdicts, strict=True):
-            by_deed[remark.deed, remark.agent].append((remark, verdict))
+        for remark in remarks:
+            weight, verdict = _judged(remark, scorer)
+            if weight:
+                by_deed[remark.deed, remark.agent].append((remark._replace(weight=weight), verdict))
         for (deed, agent), judged in by_deed.items():
             saw = sum(remark.weight**2 * verdict.entailed for remark, verdict in judged)
             missed = sum(remark.weight * verdict.contradicted for remark, verdict in judged)
@@ -150,7 +162,7 @@ class Perception:
             return [at for at in passage.where(words) if agent in passage.actors(at)]
 
         for at in sorted({*own(cues.WATCHING)} & {*passage.verbs(cues.WATCHING)})[:1]:
-            if _is_of_a_deed(passage, at, self._thing) and passage.where(cues.SECRECY | {"through", "from"}):
+            if _is_of_a_deed(passage, at, self._moved) and passage.where(cues.SECRECY | {"through", "from"}):
                 guess = Guess(passage.text, f"{agent} is watching.", (ev.Watch(agent),))
                 yield Proposal(passage, passage.order(at), [guess])
         for at in own(cues.WAKING)[:1]:
@@ -170,35 +182,47 @@ class Perception:
 
     def _looks(self, passage: Passage) -> Iterator[Proposal]:
         """Looking around, seeing the thing, and seeing into a place that it has been in."""
-        places = dict.fromkeys(
-            event.place
-            for f in self._found
-            for o in f.options
-            for event in o.events
-            if isinstance(event, ev.Place)
-        )
         for at in passage.verbs(cues.LOOKING):
             if passage[at + 1].lower in ("around", "about", "round"):
                 for agent in (name for name in passage.actors(at) if name in self._believers):
                     guess = Guess(passage.text, f"{agent} looks around.", (ev.See(agent),))
                     yield Proposal(passage, passage.order(at), [guess])
-        has_a_place = any(isinstance(f.event, ev.Place) and f.event.thing == self._thing for f in self._found)
-        for at in passage.verbs(cues.PERCEIVING | {"find"}) if has_a_place else ():
+        for at in passage.verbs(cues.PERCEIVING | {"find"}) if self._places else ():
             seen = passage.thing_after(at)
             if seen and seen.end - 1 in passage.mentions(self._thing) and not is_planned(passage, at):
                 for agent in (name for name in passage.actors(at) if name in self._believers):
                     guess = Guess(
                         passage.text, f"{agent} sees the {self._thing}.", (ev.See(agent, self._thing),)
                     )
-                    yield Proposal(passage, passage.order(seen.end), [replace(guess, strict=True)])
-        for place in places:
+                    yield Proposal(passage, passage.order(seen.end), [replace(guess, if_neutral=0.0)])
+        for place in self._places:
             if passage.mentions(place) and not passage.verbs(cues.MOVING - cues.GOING):
                 yield from looks_inside(passage, place, self._believers)
-            yield from see_through(passage, place)
 
 
-def _saw(remark: _Remark) -> str:
-    return f"{remark.agent} {'noticed' if _is_spoken(remark.deed) else 'saw'} it."
+def _judged(remark: _Remark, scorer: Scorer) -> tuple[float, Verdict]:
+    """The remark's weight, and the verdict on whether the person perceived the deed."""
+
+    def verdict(predicate: str) -> Verdict:
+        return scorer.verdicts([(remark.passage.text, f"{remark.agent} {predicate}.")])[0]
+
+    saw = (
+        verdict("noticed it" if _is_spoken(remark.deed) else "saw it") if remark.weight else Verdict(0.0, 0.0)
+    )
+    if remark.weight == 1 and max(saw) > SURE:
+        return remark.weight, saw
+    if remark.weight == _IF_ONLY_KNOWING:
+        unaware = verdict("is unaware").entailed
+        return (
+            (_IF_UNAWARE, Verdict(0.0, unaware))
+            if unaware > SURE and saw.entailed < 0.5
+            else (remark.weight, saw)
+        )
+    if (distracted := verdict("is distracted").entailed) > _DISTRACTED_ABOVE:
+        return _IF_HINTED, Verdict(0.0, distracted)
+    if (watching := verdict("is watching").entailed) > SURE:
+        return _IF_HINTED, Verdict(watching, 0.0)
+    return remark.weight, saw
 
 
 def _secrecy(remarks: Sequence[_Remark], saw: bool, scorer: Scorer) -> float:
@@ -220,37 +244,3 @@ def _secrecy(remarks: Sequence[_Remark], saw: bool, scorer: Scorer) -> float:
         for p in hints
     ]
     return max((verdict.contradicted for verdict in scorer.verdicts(pairs)), default=0.0)
-
-
-def looks_inside(passage: Passage, container: str, people: Collection[str]) -> Iterator[Proposal]:
-    """Someone opens a container, or looks into it."""
-    inward = passage.where({"inside", "in", "into", "contents", "through"})
-    looking = [at for at in passage.verbs(cues.LOOKING) if any(0 < i - at <= 2 for i in inward)]
-    for at in sorted([*passage.verbs(cues.OPENING), *looking])[:1]:
-        actors = [name for name in passage.actors(at) if name in people]
-        if actors and reporter(passage, at) is None and not is_planned(passage, at):
-            opens = passage[at].among(cues.OPENING)
-            statement = (
-                f"{actors[0]} {passage[at].base}s the {container}." if opens else f"{actors[0]} looks inside."
-            )
-            secretly = bool(passage.where(cues.SECRECY - {"little", "without"}))
-            events = tuple(ev.See(name, container, inside=True, secretly=secretly) for name in actors)
-            yield Proposal(passage, passage.order(at), [Guess(passage.text, statement, events)])
-
-
-def see_through(passage: Passage, container: str, plainly: bool = False) -> Iterator[Proposal]:
-    """A container shows what is in it. With `plainly`, being made of glass is not enough."""
-    mentions = passage.mentions(container)
-    hints = [
-        passage[at].lower for at in passage.where(cues.SEE_THROUGH) if any(-4 < at - i < 8 for i in mentions)
-    ]
-    only_glass = set(hints) == {"glass"}
-    if hints and not (only_glass and plainly):
-        statement = f"The {container} is {'made of glass' if only_glass else 'transparent'}."
-        guess = Guess(
-            passage.text,
-            statement,
-            (ev.Container(container, "transparent"),),
-            weight=0.8 if only_glass else 1,
-        )
-        yield Proposal(passage, (passage.number, 0, _LAST), [guess])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural.findings import Finding, Guess, Proposal, Scorer
+from bayestom.beliefs.neural.findings import IF_CUED, Finding, Guess, Proposal, Scorer
 from bayestom.beliefs.neural.guesses.presence import room_name
 from bayestom.beliefs.neural.guesses.retellings import BACK, placed, with_one_name_each, without_retellings
 from bayestom.beliefs.neural.guesses.speech import as_reported, reported_text, reporter
@@ -26,6 +26,10 @@ _SOLID_ABOVE = 0.2
 _RIVALS = 2
 
 
+def _how(preposition: str) -> str:
+    return preposition if preposition in {"under", "behind", "on"} else "in"
+
+
 @dataclass(frozen=True)
 class Places:
     """Proposes places for one thing.
@@ -41,9 +45,44 @@ class Places:
     wanted: str | None = None
 
     def findings(self, passages: Sequence[Passage], scorer: Scorer) -> list[Finding]:
-        return without_retellings(
-            self._without_odd_starts(with_one_name_each(self._scored(passages, scorer)))
-        )
+        found = self._scored(passages, scorer)
+        found += scorer.findings(list(self._second_looks(passages, found)))
+        found.sort(key=lambda finding: finding.order)
+        return without_retellings(self._without_odd_starts(with_one_name_each(found)))
+
+    def _second_looks(self, passages: Sequence[Passage], found: Sequence[Finding]) -> Iterator[Proposal]:
+        """A place that the thing has not been found in may get it in words that no cue foresaw.
+
+        The model reads the passage after the last one that names the thing, and so resolves "it" itself.
+        """
+        sure = [finding for finding in found if finding.chance > 0.5 and placed(finding)]
+        used = [terms(event.place) for finding in sure if (event := placed(finding))]
+        context = None
+        for passage in passages:
+            named = passage.mentions(self.thing)
+            premise = passage.text if named else context and f"{context.rstrip('.')}. {passage.text}"
+            context = passage.text if named else context
+            if any(f.passage is passage and (e := placed(f)) and e.place != e.by for f in sure):
+                continue
+            for place in (place for place in passage.things if premise and self._may_receive(passage, place)):
+                if not any(terms(place.name) <= known for known in used):
+                    later = any(finding.passage.number < passage.number for finding in sure)
+                    by = next(iter(passage.actors(place.start)), SOMEONE if later else None)
+                    how = _how(preposition_of(passage, place))
+                    statements = (
+                        f"The {self.thing} is {verb} {how} the {place.name}." for verb in ("now", "put")
+                    )
+                    events = self._put(place, by, exposed=how == "on")
+                    guesses = [
+                        Guess(str(premise), said, events, weight=0.9, least=0.6) for said in statements
+                    ]
+                    yield Proposal(passage, passage.order(place.start), guesses)
+
+    def _may_receive(self, passage: Passage, place: Phrase) -> bool:
+        is_told = reporter(passage, place.start) is None and not is_planned(passage, place.start)
+        fits = self._is_known_place(place.name) and self._is_offered(place) and not self._is_room(place)
+        is_other = place.end - 1 not in passage.mentions(self.thing)
+        return is_told and fits and is_other and preposition_of(passage, place) in cues.PLACING
 
     def other_rooms(self, passages: Sequence[Passage], scorer: Scorer) -> set[str]:
         """Destinations that the lexicon lacks, and that the model holds to be no containers."""
@@ -52,8 +91,9 @@ class Places:
         )
         names = {place.name for place, verb in moves if verb is not None and not self._is_room(place)}
         unsure = sorted(name for name in names if not self._is_known_place(name) and name.islower())
-        verdicts = scorer.verdicts([(f"It is a {name}.", "It is a container.") for name in unsure])
-        return {name for name, verdict in zip(unsure, verdicts, strict=True) if verdict.contradicted > 0.7}
+        kinds = ("It is a place where people go.", "It is a container.")
+        judged = {name: scorer.verdicts([(f"It is a {name}.", kind) for kind in kinds]) for name in unsure}
+        return {name for name, (room, holder) in judged.items() if room.log_odds > holder.log_odds + 1}
 
     def _scored(self, passages: Sequence[Passage], scorer: Scorer) -> list[Finding]:
         proposals, container = list[Proposal](), None
@@ -173,7 +213,7 @@ class Places:
 
     def _guess(self, passage: Passage, place: Phrase, verb: int | None) -> Guess:
         preposition, at = preposition_of(passage, place), place.start if verb is None else verb
-        how = preposition if preposition in {"under", "behind", "on"} else "in"
+        how = _how(preposition)
         name = place.name if passage[place.start].person else f"the {place.name}"
         if verb is None:
             statement = f"The {self.thing} {'is' if preposition in cues.PLACING else 'was'} {how} {name}."
@@ -197,7 +237,7 @@ class Places:
             events,
             (),
             weight,
-            strict=verb is None and not self._is_known_place(place.name),
+            if_neutral=0.0 if verb is None and not self._is_known_place(place.name) else IF_CUED,
         )
 
     def _put(self, place: Phrase, by: str | None, exposed: bool) -> tuple[ev.Event, ...]:

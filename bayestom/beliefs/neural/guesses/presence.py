@@ -4,10 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural.findings import Guess, Proposal
+from bayestom.beliefs.neural.findings import SURE, Finding, Guess, Option, Proposal
 from bayestom.beliefs.neural.guesses.speech import reporter
 from bayestom.beliefs.neural.text import cues
+from bayestom.beliefs.neural.text.clauses import is_planned, own_clause
 from bayestom.beliefs.neural.text.passage import Passage, Phrase, Word
+
+# The chance that someone missed a move, though the story never had them leave.
+_IF_RETURNING, _IF_NEVER_TOGETHER = 0.9, 0.7
 
 
 def find_rooms(passages: Sequence[Passage]) -> set[str]:
@@ -31,20 +35,88 @@ def room_name(phrase: Phrase | None) -> str | None:
 
 
 def comings_and_goings(
+    passages: Sequence[Passage], rooms: Collection[str], followed: Collection[str], one_scene: bool
+) -> Iterator[Proposal]:
+    """What may take any of the `followed` people in or out."""
+    cued = [proposal for passage in passages for proposal in _by_verbs(passage, rooms, followed, one_scene)]
+    yield from cued
+    for passage in passages:
+        moving = (p.guesses[0].events for p in cued if p.passage.sentence == passage.sentence)
+        others = {*followed} - {name for events in moving for event in events for name in event.people()}
+        if passage.where(cues.GOING | cues.GONE | cues.DOORWAYS):
+            yield from _in_other_words(passage, () if one_scene else rooms, others)
+
+
+def _by_verbs(
     passage: Passage, rooms: Collection[str], followed: Collection[str], one_scene: bool
 ) -> Iterator[Proposal]:
-    """One proposal for each verb that may take any of the `followed` people in or out."""
     last = None
     for at in range(len(passage.words)):
         actors = [name for name in passage.actors(at) if name in followed]
         if not actors or reporter(passage, at) is not None or not _may_be_verb(passage, at):
             continue
+        if passage.where({"about", "ready"}, at - 2, at + 2) and passage.where({"to"}, at - 1, at + 3):
+            return
         guess = _departure(passage, at, actors, rooms) or _arrival(passage, at, actors, rooms)
         if guess and one_scene:
             guess = replace(guess, events=_on_one_scene(guess.events))
         if guess and guess != last:
             yield Proposal(passage, passage.order(at), [guess])
             last = guess
+
+
+def _in_other_words(
+    passage: Passage, rooms: Collection[str], followed: Collection[str]
+) -> Iterator[Proposal]:
+    """With no verb that is known to take them in or out, the model must be sure: "Her footsteps faded"."""
+    handled = (
+        passage.thing_after(at)
+        for at in passage.verbs(cues.HANDLING)
+        if passage[at + 1].lower == "the" or (passage[at + 1].person and passage[at + 3].lower != "way")
+    )
+    if any(thing and not _is_room(thing, rooms) for thing in handled) or passage.verbs(cues.WATCHING):
+        return
+    room = next((room_name(thing) for thing in passage.things if _is_room(thing, rooms)), None)
+    for at, word in enumerate(passage.words):
+        is_first = word.person and word not in passage.words[:at]
+        if is_first and word.text in followed and not is_planned(passage, len(passage.words) - 1):
+            guesses = [
+                Guess(passage.text, f"{word.text} arrives.", (ev.Enter(word.text, room),), least=SURE),
+                Guess(passage.text, f"{word.text} left.", (ev.Leave(word.text),), least=SURE),
+            ]
+            yield Proposal(passage, passage.order(at), guesses)
+
+
+def untold_absences(
+    believers: Collection[str], passages: Sequence[Passage], found: Sequence[Finding]
+) -> list[Finding]:
+    """Someone was probably away for a move if they come back after it, or were never with the mover."""
+    moves = [f for f in found if isinstance(f.event, ev.Place) and f.event.by and f.chance > 0.5]
+    absences = []
+    for agent in dict.fromkeys(believers):
+        own = [(f, e) for f in found for e in f.options[0].events[:1] if getattr(e, "agent", None) == agent]
+        for move in (move for move in moves[-1:] if agent not in move.event.people()):
+            before = [event for f, event in own if f.order < move.order]
+            if any(isinstance(event, ev.Leave) for event in before):
+                continue
+            later = [event for f, event in own if f.order > move.order and f.chance > 0.5]
+            returns = bool(later) and isinstance(later[0], ev.Enter) and later[0].back
+            apart = not before and _seem_apart(agent, move, passages[: move.passage.number + 1])
+            if chance := _IF_RETURNING if returns else _IF_NEVER_TOGETHER * apart:
+                order = (move.order[0], move.order[1] - 1, 0)
+                absences.append(Finding(move.passage, order, (Option(chance, (ev.Leave(agent),)),)))
+    return absences
+
+
+def _seem_apart(agent: str, move: Finding, so_far: Sequence[Passage]) -> bool:
+    """No passage has both people, and time has passed or the person was last on their way somewhere."""
+    own = [
+        p for p in so_far if any(w.text == agent and p[at + 1].text != "'s" for at, w in enumerate(p.words))
+    ]
+    if not own or any({*move.event.people()} <= {*passage.people} for passage in own):
+        return False
+    going = [at for at in own[-1].where(cues.GOING | cues.GONE) if agent in own[-1].actors(at)]
+    return bool(going or any(passage.where(cues.TIME_SHIFTS) for passage in so_far[own[-1].number + 1 :]))
 
 
 def _on_one_scene(events: Sequence[ev.Event]) -> tuple[ev.Event, ...]:
@@ -105,7 +177,7 @@ def _departure(passage: Passage, at: int, actors: list[str], rooms: Collection[s
     events: list[ev.Event] = [ev.Leave(name) for name in actors]
     if is_room and small & {"for", "to", "into"}:
         events += [ev.Enter(name, room_name(place)) for name in actors if room_name(place)]
-    return Guess(_own_clause(passage, at), f"{actors[0]} left.", tuple(events))
+    return Guess(own_clause(passage, at), f"{actors[0]} left.", tuple(events))
 
 
 def _arrival(passage: Passage, at: int, actors: list[str], rooms: Collection[str]) -> Guess | None:
@@ -120,17 +192,11 @@ def _arrival(passage: Passage, at: int, actors: list[str], rooms: Collection[str
         events = [ev.Enter(name, room_name(place), back, already=not (goes or back)) for name in actors]
         statement = f"{actors[0]} {'goes to' if goes else 'is in'} the {place.name if place else ''}."
     elif (place is None or small) and (enters or ((goes or verb.base == "be") and (back or small == {"in"}))):
-        if place is not None and small == {"in"}:
+        resumes = "to" in small and place is not None and passage[place.start].lower.endswith("ing")
+        if resumes or (place is not None and small == {"in"}):
             return None
         events = [ev.Enter(name, back=back) for name in actors]
         statement = f"{actors[0]} {'comes back' if back else 'has arrived'}."
     else:
         return None
-    return Guess(_own_clause(passage, at), statement, tuple(events))
-
-
-def _own_clause(passage: Passage, at: int) -> str:
-    """The passage up to the end of the verb's clause, so that a later return does not deny a departure."""
-    named = next((i for i, word in enumerate(passage.words) if passage.is_subject(i)), at)
-    ends = passage.where({",", "and", "but", "then"}, max(at, named + 1))
-    return Passage(0, "", passage.words[: ends[0] if ends else None]).text
+    return Guess(own_clause(passage, at), statement, tuple(events))

@@ -9,12 +9,25 @@ from bayestom.beliefs.neural.text.passage import terms
 
 BACK = "where it was"  # the place in "puts it back"
 _IF_OUT_OF_TURN = 0.2  # the weight of "it is there", after a move to somewhere else
+_IF_NEWS = 0.8  # the same, if that place is new to the story
 
 
 def placed(finding: Finding) -> ev.Place | None:
     """The placing that a finding most probably tells of."""
     best = max(finding.options, key=lambda option: option.chance)
     return next((event for event in reversed(best.events) if isinstance(event, ev.Place)), None)
+
+
+def _is_news(finding: Finding, event: ev.Place, findings: Sequence[Finding]) -> bool:
+    """Is it a place not heard of before, in a passage that does not look back: "It ended up in the bin"?"""
+    if sum(other.passage is finding.passage for other in findings) > 1:
+        return False
+    earlier = (placed(other) for other in findings if other.order < finding.order)
+    known = [other.place for other in earlier if other and other.place != other.by]
+    looks_back = finding.passage.where(
+        {"have", "from", "out", "off", "be", "originally", "initially", "where"}
+    )
+    return bool(known) and not looks_back and not any(terms(event.place) & terms(place) for place in known)
 
 
 def without_retellings(findings: Sequence[Finding]) -> list[Finding]:
@@ -33,7 +46,19 @@ def without_retellings(findings: Sequence[Finding]) -> list[Finding]:
             continue
         at, last = moves[-1]
         same_place, same_hand = bool(terms(event.place) & terms(last.place)), event.by == last.by
-        if event.by is None and kept[at].chance > 0.5:
+        if event.by is None and _is_news(finding, event, findings):
+            kept.append(
+                replace(
+                    finding,
+                    options=(
+                        Option(
+                            finding.chance * _IF_NEWS,
+                            (replace(event, by=next(iter(finding.passage.people), last.by)),),
+                        ),
+                    ),
+                )
+            )
+        elif event.by is None and kept[at].chance > 0.5:
             kept += [] if same_place else [finding.scaled(_IF_OUT_OF_TURN)]
         elif same_hand and (last.place == last.by or kept[at].chance < 0.5 < finding.chance):
             kept = [*kept[:at], *kept[at + 1 :], finding]

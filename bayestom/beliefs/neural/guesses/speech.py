@@ -18,12 +18,15 @@ def _speech_verbs(passage: Passage, words: Collection[str] = cues.SAYING) -> lis
         for at in passage.verbs({"lie"})
         if passage[at].lower in ("lied", "lies") and passage[at - 1].person
     ]
-    return [at for at in sorted([*passage.verbs(words), *lies]) if not passage[at].quoted]
+    lets_know = [at for at in passage.where({"let"}) if passage[at + 2].lower == "know"]
+    return [at for at in sorted([*passage.verbs(words), *lies, *lets_know]) if not passage[at].quoted]
 
 
 def reporter(passage: Passage, at: int) -> int | None:
     """The position of the verb of saying or thinking that governs the word, if someone's does."""
     spoken = [verb for verb in _speech_verbs(passage) if passage.actors(verb)]
+    if passage[at].quoted and not passage.is_title(at) and passage.where(cues.MESSAGES):
+        spoken += [verb for verb in passage.verbs({"leave", "write", "send"}) if passage.actors(verb)]
     if passage[at].quoted and spoken:
         return spoken[0]
     thought = [verb for verb in passage.verbs(cues.THINKING) if passage[verb + 1].text != ","]
@@ -51,7 +54,7 @@ def reported_text(passage: Passage, verb: int, at: int) -> str:
     while (
         passage[start].person
         or passage[start].is_adverb
-        or passage[start].lower in ("to", "that", "and", ",")
+        or passage[start].lower in ("to", "that", "and", ",", "know")
     ):
         if passage[start].person and passage[start + 1].is_verb:
             break
@@ -62,7 +65,7 @@ def reported_text(passage: Passage, verb: int, at: int) -> str:
 def _hearing(passage: Passage, verb: int) -> tuple[str, tuple[str, ...], bool]:
     """The speaker, the listeners who are named, and whether it is for their ears alone."""
     speaker = passage.actors(verb)[0]
-    first = passage.clause_start(_speech_verbs(passage, _ANY_TALK)[0])
+    first = passage.clause_start(min([verb, *_speech_verbs(passage, _ANY_TALK)]))
     content = passage.where({"that", '"', "where"}, verb)
     named = [
         passage[at].text
@@ -96,17 +99,27 @@ def news_of_a_move(passage: Passage, move: ev.Place, believers: Collection[str])
 
 
 def mentions_of(subject: str, passages: Sequence[Passage]) -> Iterator[Proposal]:
-    """Talk about a subject, in the passages that come nearest to naming it."""
+    """Talk about a subject: in the passages that come nearest to naming it, or else in any with speech."""
     wanted = terms(subject)
-    spoken = [(passage, verb) for passage in passages for verb in _speech_verbs(passage, _ANY_TALK)[:1]]
-    shares = [len(wanted & terms(passage.text)) / max(len(wanted), 1) for passage, _ in spoken]
-    least = max(shares, default=0.0) if max(shares, default=0.0) >= _ON_SUBJECT else 0.0
-    for (passage, verb), share in zip(spoken, shares, strict=True):
-        if share >= least and passage.actors(verb):
-            speaker, listeners, private = _hearing(passage, verb)
-            mention = ev.Mention(speaker, subject, listeners, private)
-            guess = Guess(passage.text, f"{speaker} talks about {subject}.", (mention,))
-            yield Proposal(passage, passage.order(verb), [guess])
+    shares = [len(wanted & terms(passage.text)) / max(len(wanted), 1) for passage in passages]
+    is_named = max(shares, default=0.0) >= _ON_SUBJECT
+    recent: list[str] = []
+    for passage, share in zip(passages, shares, strict=True):
+        recent = passage.people or recent
+        verbs = [at for at in _speech_verbs(passage, _ANY_TALK) if passage.actors(at)]
+        if not (share == max(shares) if is_named else verbs) or not recent:
+            continue
+        at = verbs[0] if verbs else next((i for i, own in enumerate(passage.terms) if own & wanted), 0)
+        if verbs:
+            speaker, listeners, private = _hearing(passage, at)
+        else:  # "The conversation turned to the budget."
+            speaker = next(iter(passage.actors(at)), recent[-1])
+            private = bool(passage.where(cues.PRIVACY - {"call", "phone"}))
+            listeners = tuple(name for name in recent if name != speaker and private)
+        mention = ev.Mention(speaker, subject, listeners, private)
+        statement = f"Someone mentions {subject}."
+        guess = Guess(passage.text, statement, (mention,), if_neutral=0.9 if is_named else 0.1)
+        yield Proposal(passage, passage.order(at), [guess])
 
 
 def trust_in(claim: ev.Tell, passage: Passage, believers: Collection[str]) -> Iterator[Proposal]:

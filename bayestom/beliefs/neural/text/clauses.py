@@ -1,7 +1,7 @@
 """How a place, a verb and the thing hang together within a passage."""
 
 from bayestom.beliefs.neural.text import cues
-from bayestom.beliefs.neural.text.passage import Passage, Phrase
+from bayestom.beliefs.neural.text.passage import Passage, Phrase, text_of
 
 
 def is_handled(passage: Passage, place: Phrase) -> bool:
@@ -74,3 +74,10 @@ def is_planned(passage: Passage, at: int) -> bool:
     ]
     modal = passage.where(cues.MODALS - {"can"} | {"if", "whether"}, start, at)
     return bool(wishes or modal) or passage.words[-1].text == "?"
+
+
+def own_clause(passage: Passage, at: int) -> str:
+    """The passage up to the end of the word's clause, so that a later deed does not deny this one."""
+    named = next((i for i in range(len(passage.words)) if passage.is_subject(i)), at)
+    ends = passage.where({",", "and", "but", "then"}, max(at, named + 1))
+    return text_of(passage.words[: ends[0] if ends else None])

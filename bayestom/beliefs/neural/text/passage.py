@@ -23,6 +23,7 @@ _CONTRACTIONS = {
     r"'ve\b": " have",
 }
 _AUXILIARIES = frozenset(("be", "have", "do", "cannot"))
+_ARTICLES = frozenset(("a", "the"))
 _MAX_PHRASE, _MAX_TITLE = 5, 4
 
 
@@ -118,6 +119,11 @@ class Passage:
     def people(self) -> list[str]:
         return list(dict.fromkeys(word.text for word in self.words if word.person))
 
+    @cached_property
+    def terms(self) -> list[set[str]]:
+        """Each word's terms; a person has none."""
+        return [terms(word.lower) for word in self.words]
+
     def where(self, words: Collection[str], start: int = 0, end: int | None = None) -> list[int]:
         """The positions of these words, in any of their forms."""
         return [at for at in range(len(self.words))[max(start, 0) : end] if self[at].among(words)]
@@ -141,7 +147,10 @@ class Passage:
         if not self[at].person or after.text == "'s":
             return False
         if before.lower in cues.PREPOSITIONS and before.lower not in cues.SUBORDINATORS:
-            return before.lower == "by" or (before.lower == "without" and after.lower.endswith("ing"))
+            sender = before.lower == "from" and self[at - 2].among(cues.MESSAGES)
+            return (
+                sender or before.lower == "by" or (before.lower == "without" and after.lower.endswith("ing"))
+            )
         return not before.is_verb or after.is_verb or after.is_adverb or before.base in _AUXILIARIES
 
     def group_at(self, at: int) -> list[str]:
@@ -162,6 +171,9 @@ class Passage:
             return [self[agents[0]].text]
         if self._has_a_thing_as_subject(at):
             return []
+        relative = [i for i in self.where({"who"}, self.clause_start(at), at) if self[i - 2].person]
+        if relative and not any(self.is_subject(i) for i in range(relative[0], at)):
+            return [self[relative[0] - 2].text]
         earlier = [
             i for i in range(at) if self.is_subject(i) and not (self[i].quoted or self._in_aside(i, at))
         ]
@@ -173,7 +185,9 @@ class Passage:
     def _in_aside(self, at: int, before: int) -> bool:
         """Is the word in a clause such as ", whom she trusts,", which ends before the other position?"""
         opening = self.where({","}, end=at)[-1:]
-        relative = any(self[comma + 1].lower in ("who", "whom", "whose", "which") for comma in opening)
+        relative = any(
+            self[comma + 1].lower.endswith(("who", "whom", "whose", "which", "ing")) for comma in opening
+        )
         return relative and bool(self.where({","}, at, before))
 
     def _has_a_thing_as_subject(self, at: int) -> bool:
@@ -210,7 +224,11 @@ class Passage:
         if self.is_title(at) and (at == start or before.quoted):
             return word.lower[:1].isalnum()
         if word.lower in ("can", "back", "front"):  # "the trash can", "the back yard"
-            return (at > start and not after.is_verb) if word.lower == "can" else before.lower == "the"
+            return (
+                ((at > start and not after.is_verb) or before.lower in _ARTICLES)
+                if word.lower == "can"
+                else before.lower == "the"
+            )
         if word.text == ",":  # "a shiny, red apple"
             return at == start + 1 and before.lower.endswith(("y", "ed", "ll")) and self._is_noun(at + 1)
         if not word.is_content or (word.lower == "full" and at > start):
@@ -250,7 +268,11 @@ class Passage:
             )
             as_noun = introduced or (governed and not word.lower.endswith(("ing", "ed")))
             named = self._is_noun(at) or self.is_title(at) or (as_noun and word.is_content)
-            phrase = self.phrase_at(at) if named or (before.lower, word.lower) == ("the", "back") else None
+            phrase = (
+                self.phrase_at(at)
+                if named or (before.lower in _ARTICLES and word.lower in ("back", "can"))
+                else None
+            )
             if phrase:
                 yield phrase
             at = phrase.end if phrase else at + 1

@@ -66,14 +66,25 @@ def _sign_of_person(passage: Passage, start: int, end: int, is_asked: bool) -> i
     acts = after.among(_ACTS) or after.lower in ("who", "cannot") or described
     if first.text in cues.ROLES:
         named = passage[end].text[:1].isupper() or passage[end + 1].text[:1].isupper() > acts
-        return 2 * (not named and (acts or is_asked))
-    if first.quoted or before.lower in cues.DETERMINERS - {"both", "that"}:
+        inflected = after.is_verb and after.lower != after.base and not after.lower.endswith("ing")
+        return 2 * (not named and (acts or inflected or is_asked))
+    if (
+        first.quoted
+        or (first.text.isupper() and len(first.text) > 3)
+        or before.lower in cues.DETERMINERS - {"both", "that"}
+    ):
         return 0
     if before.lower in ("in", "at", "on", "says"):
         return 0
     listed = after.lower in ("and", ",") and passage[end + 1].text[:1].isupper()
     introduced = passage.where(cues.ROLES | {"named"}, start - 2, start) or (described and not first.is_verb)
-    if first.lower in cues.FIRST_NAMES or introduced or (is_asked and (start or not first.is_verb)):
+    addressed = before.base != "speak" and passage.where(cues.SAYING | cues.TALKING, start - 3, start)
+    if (
+        first.lower in cues.FIRST_NAMES
+        or addressed
+        or introduced
+        or (is_asked and (start or not first.is_verb))
+    ):
         return 2
     if after.base == "do" and passage[end + 1].lower not in ("not", "n't"):  # "Little did she know"
         return 0

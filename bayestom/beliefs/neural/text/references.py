@@ -99,6 +99,8 @@ class _Pronouns:
         known = [name for name in names if self._genders.get(name, gender) == gender]
         seen = [name for name in known if name in self._recent] or known
         likely = [name for name in seen if (self._genders.get(name) or self._guessed[name]) in ("", gender)]
+        if likely and likely[0] in cues.ROLES:  # "The teacher asks Ben what he thinks"
+            likely.sort(key=lambda name: not (self._genders.get(name) or self._guessed[name]))
         name = next(iter(likely or seen), None)
         if name and (likely or len(self._guessed) == 1):
             self._genders[name] = gender
@@ -122,11 +124,23 @@ def passages_of(sentences: Sequence[str], question: str, judge: Judge) -> list[P
     pronouns, passages = _Pronouns(_guess_genders(people, [*sentences, question], judge)), list[Passage]()
     for sentence in sentences:
         for clause in _clauses(with_people(words_of(sentence), people)):
-            passages.append(Passage(len(passages), sentence, pronouns.resolve(clause)))
+            passage = Passage(len(passages), sentence, pronouns.resolve(clause))
+            passages.append(_with_nouns_for_one(passage, passages[-_THING_LASTS:]))
     return [
         *passages,
         Passage(len(passages), question, pronouns.resolve(with_people(words_of(question), people))),
     ]
+
+
+def _with_nouns_for_one(passage: Passage, earlier: Sequence[Passage]) -> Passage:
+    """ "The blue one" is of the kind that was last named with a word before it, as "the green box" is."""
+    words = list(passage.words)
+    for at in passage.where({"one"}):
+        if passage[at - 2].lower == "the" and passage[at - 1].is_content:
+            named = [thing for other in earlier for thing in other.things]
+            named += [thing for thing in passage.things if thing.end < at - 1]
+            words[at] = next((Word(thing.head) for thing in reversed(named) if " " in thing.name), words[at])
+    return replace(passage, words=tuple(words))
 
 
 def naming(thing: str, passages: Sequence[Passage]) -> list[Passage]:
