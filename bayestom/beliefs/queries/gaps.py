@@ -11,6 +11,7 @@ from bayestom.beliefs.reading.lexicon import nouns
 from bayestom.beliefs.story.steps import UNKNOWN, Access, Kind, Step, Topic
 
 CONFIDENT = 0.8
+_HANDLING = ev.Place | ev.See
 _OF_A_VALUE = ("reality", "memory", "previous", "belief", "look", "knows", "false_belief")
 
 
@@ -47,6 +48,8 @@ def _gap(reply: Reply, question: Question, story: FilteredStory) -> str:
 
 def _fell_silent(name: str, steps: list[Step], events: Sequence[ev.Event]) -> str:
     """In a chat, a last remark that was not understood may have been a goodbye."""
+    if ev.Mention not in map(type, events):
+        return ""
     last = next((at for at in reversed(range(len(events))) if events[at].text.startswith(f"{name}: ")), None)
     if last is None or not isinstance(events[last], ev.Mention):
         return ""
@@ -59,23 +62,24 @@ def _stray_sentence(question: Question, steps: list[Step], story: FilteredStory)
 
     Stories seldom waste words, so it may tell how they found out, in a way that the reader does not know.
     """
-    believer, history = question.holders[-1], story.history
-    belief = story.distribution(question.topic, [believer])
-    if belief.get(story.truth(question.topic), 0.0) > 0.5:
-        return ""
-    moved = {topic.thing for topic, its in history.steps.items() if sum(step.changed for step in its) > 1}
-    in_play = {question.thing, *(step.value for step in steps), *moved}
-    later = [
-        event for event in story.events[steps[0].time :] if event.text != story.events[steps[0].time].text
-    ]
-    own = {event.text for event in later if believer in event.people()}
+    believer, opening = question.holders[-1], story.events[steps[0].time].text
+    later = [event for event in story.events[steps[0].time :] if event.text != opening]
     for event in later:
-        if isinstance(event, ev.Place | ev.See) and event.thing and event.text in own:
-            holds = event.thing == question.thing and question.attribute == ev.CONTENTS
-            tried = holds and isinstance(event, ev.Place) and event.by == believer != event.place
-            if event.thing not in in_play or tried:  # as in "holds it up to the light"
+        if isinstance(event, _HANDLING) and _is_stray(event, question, steps, story):
+            own = any(other.text == event.text and believer in other.people() for other in later)
+            belief = story.distribution(question.topic, [believer]) if own else {}
+            if own and belief.get(story.truth(question.topic), 0.0) <= 0.5:
                 return event.text
     return ""
+
+
+def _is_stray(event: ev.Place | ev.See, question: Question, steps: list[Step], story: FilteredStory) -> bool:
+    if event.thing == question.thing:  # "holds it up to the light" may show what is inside
+        handles = isinstance(event, ev.Place) and event.by == question.holders[-1] != event.place
+        return handles and question.attribute == ev.CONTENTS
+    if not event.thing or any(step.value == event.thing for step in steps):
+        return False
+    return sum(step.changed for step in story.history.steps.get(Topic(event.thing, ev.LOCATION), ())) < 2
 
 
 def _unplaced_room(question: Question, story: FilteredStory) -> str:

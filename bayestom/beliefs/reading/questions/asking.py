@@ -62,13 +62,18 @@ def parse_question(text: str, cast: Cast, story: FilteredStory) -> Understood:
     opens_as_question = re.match(_OPENS, text, re.IGNORECASE) or _WHAT_IF.search(text)
     parts = [text] if opens_as_question else list(sentences(text)) or [text]
     count = len(list(takewhile(lambda part: part.endswith(".") and "__" not in part, parts[:-1])))
+    further = _further_events(parts[:count], cast) if count else []
+    question, options = _understood(IN_QUESTIONS.apply(" ".join(parts[count:])), cast, story)
+    then = (*_first_looks(question, cast, story), *further, *question.then)
+    return replace(question, then=then) if then else question, options
+
+
+def _further_events(statements: list[str], cast: Cast) -> list[ev.Event]:
     interpreter = Interpreter(cast)
-    for statement in parts[:count]:
+    for statement in statements:
         if not (interpreter.read(statement) or isinstance(interpreter.context.just_now, ev.See)):
             raise BayestomError(f"cannot read {statement!r:.200}, which comes before the question.")
-    question, options = _understood(IN_QUESTIONS.apply(" ".join(parts[count:])), cast, story)
-    then = (*_first_looks(question, cast, story), *interpreter.context.finish(), *question.then)
-    return replace(question, then=then) if then else question, options
+    return interpreter.context.finish()
 
 
 def _first_looks(question: Question, cast: Cast, story: FilteredStory) -> list[ev.Event]:
