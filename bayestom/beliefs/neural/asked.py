@@ -9,7 +9,7 @@ from itertools import groupby
 from bayestom.beliefs.events import ABOUT, CONTENTS, LOCATION, ROOM, STATE
 from bayestom.beliefs.neural.text import cues
 from bayestom.beliefs.neural.text.candidates import named_choices
-from bayestom.beliefs.neural.text.passage import Passage, Phrase, text_of
+from bayestom.beliefs.neural.text.passage import Passage, Phrase, head_of, text_of
 from bayestom.beliefs.reading.syntax.text import sentences
 
 _INSTRUCTION = re.compile(
@@ -28,6 +28,10 @@ _MENTAL = (
     cues.THINKING
     | cues.SEARCHING
     | {"know", "aware", "belief", "perspective", "view", "opinion", "according"}
+)
+_OTHER_KINDS = frozenset(("who", "why", "how", "when", "want", "lie", "honest"))
+_FINDING_OUT = frozenset(
+    ("see", "find", "discover", "hear", "taste", "notice", "learn", "realize", "realise")
 )
 _NOT_ASKED = cues.NO_THINGS | cues.LABELS | {"location", "place", "narrator", "container", "room", "belief"}
 
@@ -128,10 +132,9 @@ def labelled_container(story: Sequence[Passage]) -> str | None:
 
 
 def _has_label(passage: Passage) -> bool:
-    inscribed = passage.where(cues.LABELS) or any(
-        not passage.actors(at) for at in passage.verbs({"say", "read"})
-    )
-    return bool(passage.where(cues.LABELS - {"write", "mark"}) or (inscribed and passage.where({'"'})))
+    titles = [at for at in range(len(passage.words)) if passage.is_title(at)]
+    inscribed = passage.where(cues.LABELS | cues.CONTAINERS) or not passage.people
+    return bool(passage.where(cues.LABELS - {"write", "mark"}) or (inscribed and titles))
 
 
 def _most_named(story: Sequence[Passage]) -> str | None:
@@ -146,20 +149,16 @@ def _most_named(story: Sequence[Passage]) -> str | None:
     return next((head for head, _ in weights.most_common(1)), None)
 
 
-def _last_moved(story: Sequence[Passage]) -> str | None:
-    moved = (
-        p.thing_after(at)
-        for p in reversed(story)
-        for at in p.verbs(cues.MOVING - cues.LEAVING - cues.ENTERING)
-    )
-    return next((thing.name for thing in moved if thing and thing.head not in cues.ROOMS), None)
+def _moved(story: Sequence[Passage]) -> list[str]:
+    moved = (p.thing_after(at) for p in story for at in p.verbs(cues.MOVING - cues.LEAVING - cues.ENTERING))
+    return [thing.name for thing in moved if thing and thing.head not in cues.ROOMS]
 
 
 def understand(question: Passage, story: Sequence[Passage], choices: Sequence[str] = ()) -> Asked | None:
     """What is asked, or `None` if it is of a kind that this reader leaves to the other."""
     main, time = _without_time(question)
     counterfactual = time is not None and time[0].lower == "if" and time.where({"have", "not", "never"})
-    if counterfactual or main.where({"who", "why", "how", "when", "want", "lie", "honest"}, end=4):
+    if counterfactual or (main.where(_OTHER_KINDS, end=4) and not (choices and main.words[-1].text != "?")):
         return None
     asked = _subject_known(main) or _place_or_contents(main, story, choices) or _state(main, story)
     if asked is None:
@@ -227,8 +226,11 @@ def _place_or_contents(main: Passage, story: Sequence[Passage], choices: Sequenc
         named = next(iter(known or inside or ([] if offered else things)), None)
         thing = named.name if named else _most_named(story)
     else:
-        named = things[0] if things else None
-        thing = named.name if named else _last_moved(story)
+        handled = set(map(head_of, _moved(story)))
+        # A container that the question names after the thing is the place asked about, even if it moves.
+        moved = [t for t in things if t.head in handled and t.head not in cues.CONTAINERS]
+        named = next(iter(moved or things), None)
+        thing = named.name if named else next(reversed(_moved(story)), None)
     kind, holders = _kind(main, attribute), _holders(main)
     put = main.verbs(cues.HANDLING | {"leave"}) and main.where({"do"}) and not _is_closed(main)
     if thing and holders and put and kind is None and attribute == LOCATION:
@@ -253,8 +255,10 @@ def _attribute(main: Passage, things: Sequence[Phrase], container: str | None) -
     if main.where({"where", "which", "location", "place"}) or main.where({"container"}, end=3):
         return LOCATION
     if main.where({"what"}):
-        return CONTENTS if main.where(cues.INSIDE | cues.LABELS | {"in"}) else None
+        return CONTENTS if main.where(cues.INSIDE | cues.LABELS | {"in", "carry"}) else None
     if main.where(cues.INSIDE - {"inside"}) or any(thing.head == container for thing in things):
+        return CONTENTS
+    if container and main.words[-1].text not in ".?" and ending not in cues.PLACING | {"from", "off"}:
         return CONTENTS
     if ending in cues.PLACING | {"from", "off"} or main.where({"out"}) or main.where(cues.PLACING - {"to"}):
         return LOCATION
@@ -266,7 +270,7 @@ def _kind(main: Passage, attribute: str) -> str | None:
     promised = main.where({"should", "supposed", "meant"}) or main.where(cues.LABELS)
     if attribute == CONTENTS and promised and not main.where(cues.THINKING - {"suppose"}):
         return "label"
-    if main.where({"see", "find", "discover"}) and not main.where(_MENTAL - cues.SEARCHING | cues.SAYING):
+    if main.where(_FINDING_OUT) and not main.where(_MENTAL - cues.SEARCHING | cues.SAYING):
         return (
             "reality" if main.words[-1].text != "?" or not main.verbs(cues.SEARCHING | {"go"}) else "belief"
         )

@@ -60,7 +60,7 @@ def gather(asked: Asked, story: Sequence[Passage], choices: Sequence[str], score
         return []
     found += untold_absences(believers, passages, found)
     found += Perception(asked.thing, believers, passages, found).findings(scorer)
-    return [*found, *_first_appearances(followed, passages, found, from_the_start=not one_scene)]
+    return [*found, *_first_appearances(followed, passages, found, one_scene)]
 
 
 def _under_other_names(
@@ -132,7 +132,7 @@ def _after_words(
 
 
 def _first_appearances(
-    people: Collection[str], passages: Sequence[Passage], found: Sequence[Finding], from_the_start: bool
+    people: Collection[str], passages: Sequence[Passage], found: Sequence[Finding], one_scene: bool
 ) -> Iterator[Finding]:
     """People are on the scene when they first appear, unless the story later has them arrive there."""
     for agent in sorted(people):
@@ -141,10 +141,10 @@ def _first_appearances(
             isinstance(event, ev.Enter) and not event.back for event in own[0].options[0].events
         )
         first = next((passage for passage in passages if agent in passage.people), None)
-        if first and not arrives and not _from_afar(first, agent, found):
+        if first and not arrives and (one_scene or not _from_afar(first, agent, found)):
             order = (first.number, -2, 0)
             yield Finding.certain(
-                first, order, ev.Enter(agent, _room_at_first(first, agent, found), already=from_the_start)
+                first, order, ev.Enter(agent, _room_at_first(first, agent, found), already=not one_scene)
             )
 
 
@@ -160,7 +160,7 @@ def _from_afar(passage: Passage, agent: str, found: Sequence[Finding]) -> bool:
     """Does the person take part without being on the scene: in private talk, or watching in secret?"""
     events = [f.event for f in found if f.passage is passage and agent in f.event.people()]
     if not events:
-        return bool(passage.where(cues.PRIVACY | {"secret"}))
+        return bool(passage.where({"secret"}) or (passage.where(cues.PRIVACY) and len(passage.people) > 1))
     return any(getattr(event, "private", False) or getattr(event, "secretly", False) for event in events)
 
 
@@ -190,7 +190,7 @@ def until_asked(asked: Asked, found: Sequence[Finding], passages: Sequence[Passa
     joiner = asked.time[0].lower if asked.time else ""
     if asked.time and joiner == "before":
         end = moment_of(asked.time, passages)
-    if asked.put_by and (own := [f for f in ordered if doer(f.event) == asked.put_by and placed(f)]):
+    if asked.put_by and (own := [f for f in ordered if (e := placed(f)) and e.by == asked.put_by]):
         return [finding for finding in ordered if finding.order <= own[-1].order]
     if end is None and (asked.at_first or joiner == "before"):
         placings = [f for f in ordered if isinstance(f.event, ev.Place) and f.chance > 0.5]

@@ -21,7 +21,8 @@ _MAX_ACCOUNT = 150  # words
 # In log odds: how much fitting one part counts against the other, and what a label's wording adds.
 _EXCLUSION, _IF_INSCRIBED = 0.3, 3.0
 _NO_CONTENTS, _NO_LABEL, _NO_LABEL_AMONG_CHOICES = -1.0, 1.0, -4.0
-_PUTTING = (cues.MOVING - cues.GOING - cues.TAKING) | {"fill", "refill", "substitute", "use"}
+_FILLING = frozenset(("fill", "refill", "pack", "substitute", "replace", "swap"))
+_PUTTING = (cues.MOVING - cues.GOING - cues.TAKING) | _FILLING
 # What was so all along is set up in this order, after the people who are there.
 _HELD, _LABELLED = (AT_THE_START, 1, 0), (AT_THE_START, 2, 0)
 
@@ -108,8 +109,9 @@ class Contents:
                     yield Proposal(passage, passage.order(at), [guess])
                 elif putting and not (is_planned(passage, at) or value.is_inscribed([passage])):
                     by = passage.actors(putting[0])[0]
+                    fills = passage[putting[-1]].among(_FILLING)
                     events = (ev.Place(value.name, self.container, by),)
-                    guess = Guess(passage.text, f"{by} puts {within}.", events, if_neutral=0.0)
+                    guess = Guess(passage.text, f"{by} puts {within}.", events, if_neutral=0.7 * fills)
                     yield Proposal(passage, passage.order(putting[-1]), [guess])
 
 

@@ -15,6 +15,7 @@ _SEEN_THROUGH = (AT_THE_START, 3, 0)  # after the contents and the label
 _LAST = 10**6  # a position after every word of a passage
 _KNOWING = frozenset(("know", "learn", "realize", "realise", "remember"))
 _LEARNING = cues.LOOKING | cues.SAMPLING | _KNOWING | {"find", "discover", "notice"}
+_OPENINGS = frozenset(("open", "lid", "cover", "torn", "hole", "ajar"))
 _FAULTS = frozenset(("wrong", "incorrect", "mistake", "mislabel", "misleading", "ignore", "mix-up", "truth"))
 
 
@@ -39,14 +40,19 @@ class Insight:
 
     def _examining(self, passage: Passage, agent: str) -> Iterator[Guess]:
         """The person opens the container, fills it, or tries what is in it."""
-        if passage.mentions(self.container) or passage.where(cues.INSIDE | cues.CLOSURES):
+        if passage.mentions(self.container) or passage.where(cues.INSIDE | cues.CLOSURES | {"open"}):
             yield from _looking_inside(passage, agent, self.container)
-            for at in [at for at in passage.where(cues.CLOSURES | {"open"}) if _does(passage, agent, at)][:1]:
+            for at in _deeds(passage, agent, {"fill", "pack", "refill", "mislabel"})[:1]:
+                yield Guess(passage.text, f"{agent} {passage[at].text} the {self.container}.")
+        ajar = [at for at in passage.where({"open"}) if self._is_meant(passage, at - 1)]  # "cuts it open"
+        for at in [*passage.where(cues.CLOSURES), *ajar][:1]:
+            if _does(passage, agent, at) and not passage.where(cues.NEGATIONS, at - 4, at):
                 yield Guess(own_clause(passage, at), f"{agent} opens something.", if_neutral=0.0)
-            if _deeds(passage, agent, {"fill", "pack", "refill"}):
-                yield Guess(passage.text, f"{agent} filled the {self.container}.")
         for at in _deeds(passage, agent, cues.SAMPLING)[:1]:
             yield Guess(passage.text, f"{agent} {passage[at].base}s something.")
+
+    def _is_meant(self, passage: Passage, at: int) -> bool:
+        return passage[at].lower == "it" or at in passage.mentions(self.container)
 
     def _learning(self, passage: Passage, agent: str, real: Candidate) -> Iterator[Guess]:
         """The person finds or is shown the contents, or learns that the label is wrong."""
@@ -102,7 +108,7 @@ def _looking_inside(passage: Passage, agent: str, container: str) -> Iterator[Gu
     inward = passage.where({"inside", "in", "into", "contents", "through"})
     for at in passage.where(cues.OPENING | cues.LOOKING | cues.SEARCHING | {"inspect", "examine"}):
         opened = passage.thing_after(at)
-        if not _does(passage, agent, at):
+        if not _does(passage, agent, at) or passage.where(cues.NEGATIONS, at - 3, at):
             continue
         if any(0 < i - at <= 3 for i in inward) and not passage.where(cues.LABELS, at, at + 4):
             yield Guess(own_clause(passage, at), f"{agent} looks inside.")
@@ -132,7 +138,8 @@ def on_view(passages: Sequence[Passage], container: str) -> Iterator[Proposal]:
             guesses.append(Guess(passage.text, f"The {container} is transparent.", events))
         if hints and not hidden and not passage.where(cues.OPAQUE):
             material = "glass" if "glass" in hints else "something clear"
-            guesses.append(Guess(passage.text, f"The {container} is made of {material}.", events, weight=0.8))
+            statement = f"The {container} is made of {material}."
+            guesses.append(Guess(passage.text, statement, events, weight=0.8, if_neutral=0.7))
         if not hidden and named and _may_stand_open(passage):
             guesses.append(Guess(passage.text, f"The {container} is open.", events, if_neutral=0.0))
         if not hidden and (named or passage.where({"contents", "inside"})) and _tells_of_a_view(passage):
@@ -147,7 +154,7 @@ def _hides(passage: Passage) -> bool:
 
 def _may_stand_open(passage: Passage) -> bool:
     """ "An open box" or "the box has no lid", and not "Ann opens the box"."""
-    hints = passage.where({"open", "lid", "cover", "torn", "hole", "ajar"})
+    hints = [at for at, word in enumerate(passage.words) if word.lower in _OPENINGS]
     return any(not passage.actors(at) or passage[at - 1].lower in cues.DETERMINERS - {"the"} for at in hints)
 
 

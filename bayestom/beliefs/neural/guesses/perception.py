@@ -113,8 +113,7 @@ class Perception:
         """May it tell of watching or of a lapse in other words: "Her mind had wandered"?"""
         is_near = passage.number - deed.passage.number <= _NEAR and agent not in _deed_of(deed).people()
         acts = any(f.passage is passage and agent in f.event.people() and f.chance > 0.5 for f in self._found)
-        looks_elsewhere = passage.verbs(cues.LOOKING | cues.SEARCHING | cues.WAKING)
-        return is_near and not (acts or looks_elsewhere)
+        return is_near and not acts
 
     def _may_witness(self, agent: str, deed: Finding, passage: Passage) -> bool:
         """Someone who has left since the deed, and now watches, is watching what comes next."""
@@ -183,9 +182,11 @@ class Perception:
     def _looks(self, passage: Passage) -> Iterator[Proposal]:
         """Looking around, seeing the thing, and seeing into a place that it has been in."""
         for at in passage.verbs(cues.LOOKING):
-            if passage[at + 1].lower in ("around", "about", "round"):
+            places = [name for name in self._places if any(0 < i - at <= 4 for i in passage.mentions(name))]
+            if places or passage[at + 1].lower in ("around", "about", "round"):
+                statement = f"sees the {places[0]}" if places else "looks around"
                 for agent in (name for name in passage.actors(at) if name in self._believers):
-                    guess = Guess(passage.text, f"{agent} looks around.", (ev.See(agent),))
+                    guess = Guess(passage.text, f"{agent} {statement}.", (ev.See(agent),))
                     yield Proposal(passage, passage.order(at), [guess])
         for at in passage.verbs(cues.PERCEIVING | {"find"}) if self._places else ():
             seen = passage.thing_after(at)
@@ -220,7 +221,8 @@ def _judged(remark: _Remark, scorer: Scorer) -> tuple[float, Verdict]:
         )
     if (distracted := verdict("is distracted").entailed) > _DISTRACTED_ABOVE:
         return _IF_HINTED, Verdict(0.0, distracted)
-    if (watching := verdict("is watching").entailed) > SURE:
+    looks_elsewhere = not remark.weight and remark.passage.verbs(cues.LOOKING | cues.SEARCHING | cues.WAKING)
+    if not looks_elsewhere and (watching := verdict("is watching").entailed) > SURE:
         return _IF_HINTED, Verdict(watching, 0.0)
     return remark.weight, saw
 

@@ -81,7 +81,8 @@ class Places:
     def _may_receive(self, passage: Passage, place: Phrase) -> bool:
         is_told = reporter(passage, place.start) is None and not is_planned(passage, place.start)
         fits = self._is_known_place(place.name) and self._is_offered(place) and not self._is_room(place)
-        is_other = place.end - 1 not in passage.mentions(self.thing)
+        named = passage.mentions(self.thing)
+        is_other = place.end - 1 not in named and bool(named or passage.where({"it", "them", "everything"}))
         return is_told and fits and is_other and preposition_of(passage, place) in cues.PLACING
 
     def other_rooms(self, passages: Sequence[Passage], scorer: Scorer) -> set[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.neural.findings import SURE, Finding, Guess, Option, Proposal
+from bayestom.beliefs.neural.guesses.retellings import placed
 from bayestom.beliefs.neural.guesses.speech import reporter
 from bayestom.beliefs.neural.text import cues
 from bayestom.beliefs.neural.text.clauses import is_planned, own_clause
@@ -91,29 +92,29 @@ def untold_absences(
     believers: Collection[str], passages: Sequence[Passage], found: Sequence[Finding]
 ) -> list[Finding]:
     """Someone was probably away for a move if they come back after it, or were never with the mover."""
-    moves = [f for f in found if isinstance(f.event, ev.Place) and f.event.by and f.chance > 0.5]
+    moves = [(f, event.by) for f in found if (event := placed(f)) and event.by and f.chance > 0.5]
     absences = []
     for agent in dict.fromkeys(believers):
         own = [(f, e) for f in found for e in f.options[0].events[:1] if getattr(e, "agent", None) == agent]
-        for move in (move for move in moves[-1:] if agent not in move.event.people()):
-            before = [event for f, event in own if f.order < move.order]
-            if any(isinstance(event, ev.Leave) for event in before):
+        for move, mover in (pair for pair in moves[-1:] if pair[1] != agent):
+            before = [(f, event) for f, event in own if f.order < move.order]
+            if any(isinstance(event, ev.Leave) and f.chance > 0.5 for f, event in before):
                 continue
             later = [event for f, event in own if f.order > move.order and f.chance > 0.5]
             returns = bool(later) and isinstance(later[0], ev.Enter) and later[0].back
-            apart = not before and _seem_apart(agent, move, passages[: move.passage.number + 1])
+            apart = not before and _seem_apart(agent, mover, passages[: move.passage.number + 1])
             if chance := _IF_RETURNING if returns else _IF_NEVER_TOGETHER * apart:
                 order = (move.order[0], move.order[1] - 1, 0)
                 absences.append(Finding(move.passage, order, (Option(chance, (ev.Leave(agent),)),)))
     return absences
 
 
-def _seem_apart(agent: str, move: Finding, so_far: Sequence[Passage]) -> bool:
+def _seem_apart(agent: str, mover: str, so_far: Sequence[Passage]) -> bool:
     """No passage has both people, and time has passed or the person was last on their way somewhere."""
     own = [
         p for p in so_far if any(w.text == agent and p[at + 1].text != "'s" for at, w in enumerate(p.words))
     ]
-    if not own or any({*move.event.people()} <= {*passage.people} for passage in own):
+    if not own or any(mover in passage.people for passage in own):
         return False
     going = [at for at in own[-1].where(cues.GOING | cues.GONE) if agent in own[-1].actors(at)]
     return bool(going or any(passage.where(cues.TIME_SHIFTS) for passage in so_far[own[-1].number + 1 :]))

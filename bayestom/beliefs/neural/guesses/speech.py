@@ -12,6 +12,15 @@ _ANY_TALK = cues.SAYING | cues.TALKING
 _ON_SUBJECT = 0.5  # the least share of a subject's words that a passage about it has
 
 
+def _is_request(passage: Passage, verb: int) -> bool:
+    """ "Asks Bob to move it", or "tells him to"."""
+    return (
+        passage[verb + 1].person
+        and passage[verb + 2].lower == "to"
+        and passage[verb + 3].among(cues.HANDLING)
+    )
+
+
 def _speech_verbs(passage: Passage, words: Collection[str] = cues.SAYING) -> list[int]:
     lies = [
         at
@@ -19,7 +28,8 @@ def _speech_verbs(passage: Passage, words: Collection[str] = cues.SAYING) -> lis
         if passage[at].lower in ("lied", "lies") and passage[at - 1].person
     ]
     lets_know = [at for at in passage.where({"let"}) if passage[at + 2].lower == "know"]
-    return [at for at in sorted([*passage.verbs(words), *lies, *lets_know]) if not passage[at].quoted]
+    asks = [at for at in passage.where({"ask"}) if _is_request(passage, at)]
+    return [at for at in sorted([*passage.verbs(words), *lies, *lets_know, *asks]) if not passage[at].quoted]
 
 
 def reporter(passage: Passage, at: int) -> int | None:
@@ -82,6 +92,8 @@ def as_reported(passage: Passage, verb: int, thing: str, value: str, attribute: 
         thinkers = [passage.actors(at)[0] for at in passage.verbs(cues.THINKING) if passage.actors(at)]
         return ev.Believe(thinkers[0], thing, value, tuple(dict.fromkeys(thinkers))[1:], attribute=attribute)
     speaker, listeners, private = _hearing(passage, verb)
+    if _is_request(passage, verb):  # whoever asks for a move expects it
+        return ev.Believe(speaker, thing, value, attribute=attribute)
     sincere = False if any(at <= verb for at in passage.where(cues.LYING)) else None
     return ev.Tell(speaker, thing, value, listeners, private, sincere, attribute=attribute)
 

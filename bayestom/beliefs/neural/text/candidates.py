@@ -33,7 +33,9 @@ class Candidate(NamedTuple):
             and (phrase.head in cues.CONTAINERS | cues.SETTING or passage[phrase.start - 1].lower == "the")
             for passage in passages
             for phrase in passage.phrases
-            if phrase.end - 1 in self.within(passage) and not passage[phrase.start].quoted
+            if terms(phrase.head) & terms(self.name)
+            and terms(phrase.name) & self.keys
+            and not passage[phrase.start].quoted
         )
 
 

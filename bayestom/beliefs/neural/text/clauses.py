@@ -51,6 +51,10 @@ def moving_verb(passage: Passage, link: int, mentions: list[int]) -> int | None:
     if any(verb < at < link for at in mentions):
         later_verbs = [at for at in passage.verbs(cues.VERB_FORMS) if verb < at < link]
         return verb if directed or not later_verbs else None
+    if any(
+        at < verb and passage.where({"which"}, at + 1, at + 3) and passage[verb - 1].person for at in mentions
+    ):
+        return verb  # "the key, which Ann puts in the box"
     in_hand = len(moving) > 1 and passage[moving[-2]].among(cues.TAKING) and moving[-2] < mentions[-1]
     is_subject = mentions[0] < moving[0] and len(moving) == 1
     return verb if directed and mentions[0] < verb and (in_hand or is_subject) else None

@@ -188,7 +188,10 @@ class Passage:
         relative = any(
             self[comma + 1].lower.endswith(("who", "whom", "whose", "which", "ing")) for comma in opening
         )
-        return relative and bool(self.where({","}, at, before))
+        subordinate = (
+            at > 1 and self[at - 1].lower in cues.SUBORDINATORS and any(map(self.is_subject, range(at)))
+        )
+        return (relative or subordinate) and bool(self.where({","}, at, before))
 
     def _has_a_thing_as_subject(self, at: int) -> bool:
         """As in "..., which is in the hall" and "and the label says"."""

@@ -48,7 +48,19 @@ def find_people(sentences: Sequence[str], question: str) -> list[str]:
             name = text_of(row[start:end])
             is_asked = _name_key(name) in asked
             evidence[name] += _sign_of_person(passage, start, end, is_asked)
-    return [name for name, weight in evidence.items() if weight >= 2]
+    people = [name for name, weight in evidence.items() if weight >= 2]
+    unnamed = {word.text for row in rows for word in row} - {part for name in people for part in name.split()}
+    return [*people, *dict.fromkeys(name for name in _believers(in_question) if name in unnamed)]
+
+
+def _believers(question: Sequence[Word]) -> Iterator[str]:
+    """Whoever the question has think or search is a person, even a squirrel."""
+    asking = Passage(0, "", tuple(question))
+    for at in asking.where(cues.THINKING - {"suppose"} | {"know", "look", "search"}):
+        at -= 1 + (asking[at - 1].lower in cues.MODALS)
+        is_name = asking[at].text.istitle() and (at > 0 or asking[at].is_content)
+        if is_name or (asking[at].is_content and asking[at - 1].lower == "the"):
+            yield asking[at].text
 
 
 def _sign_of_person(passage: Passage, start: int, end: int, is_asked: bool) -> int:
@@ -96,15 +108,15 @@ def _sign_of_person(passage: Passage, start: int, end: int, is_asked: bool) -> i
 def with_people(words: Sequence[Word], people: Sequence[str]) -> list[Word]:
     """Each person as one word. A role takes in its determiner and its owner: "Julia's neighbor"."""
     by_key = {_name_key(name): name for name in people}
-    first_names = [person.split()[0] for person in people]
-    for person, first_name in zip(people, first_names, strict=True):
-        if " " in person and first_names.count(first_name) == 1:
-            by_key.setdefault(_name_key(first_name), person)
+    parts = Counter(part for person in people for part in person.split())
+    for person in people:
+        for part in (part for part in person.split() if parts[part] == 1 and not part.endswith(".")):
+            by_key.setdefault(_name_key(part), person)
     result, at = list[Word](), 0
     while at < len(words):
         spans = ((end, by_key.get(_name_key(text_of(words[at:end])))) for end in range(at + 4, at, -1))
         end, name = next(((e, n) for e, n in spans if n and _whole(words, at, e, n)), (at + 1, None))
-        if name in cues.ROLES:
+        if name and name.islower():
             _drop_determiner(result)
         result.append(Word(name, words[at].quoted, person=True) if name else words[at])
         at = end

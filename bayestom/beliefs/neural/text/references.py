@@ -55,6 +55,8 @@ class _Pronouns:
         for word, after in zip(words, [*words[1:], Word("")], strict=True):
             result += [word] if word.quoted else self._stand_for(word, after, subjects[-1:], ahead)
             so_far, at = Passage(0, "", (*result, after)), len(result) - 1
+            if word.lower == "who" and so_far[at - 2].person:
+                subjects.append(so_far[at - 2].text)
             if not so_far[at].person:
                 continue
             is_subject = so_far.is_subject(at)
@@ -125,7 +127,8 @@ def passages_of(sentences: Sequence[str], question: str, judge: Judge) -> list[P
     for sentence in sentences:
         for clause in _clauses(with_people(words_of(sentence), people)):
             passage = Passage(len(passages), sentence, pronouns.resolve(clause))
-            passages.append(_with_nouns_for_one(passage, passages[-_THING_LASTS:]))
+            earlier = passages[-_THING_LASTS:]
+            passages.append(_with_a_place_for_there(_with_nouns_for_one(passage, earlier), earlier))
     return [
         *passages,
         Passage(len(passages), question, pronouns.resolve(with_people(words_of(question), people))),
@@ -141,6 +144,18 @@ def _with_nouns_for_one(passage: Passage, earlier: Sequence[Passage]) -> Passage
             named += [thing for thing in passage.things if thing.end < at - 1]
             words[at] = next((Word(thing.head) for thing in reversed(named) if " " in thing.name), words[at])
     return replace(passage, words=tuple(words))
+
+
+def _with_a_place_for_there(passage: Passage, earlier: Sequence[Passage]) -> Passage:
+    """In "puts it there", the place is the container that was last named."""
+    for at in passage.where({"there"}):
+        named = [thing for other in earlier for thing in other.things]
+        named += [thing for thing in passage.things if thing.end < at]
+        places = [thing.name for thing in named if thing.head in cues.CONTAINERS]
+        if places and passage[at - 1].lower in ("it", "them") and passage[at - 2].among(cues.HANDLING):
+            place = words_of(f"in the {places[-1]}")
+            return replace(passage, words=(*passage.words[:at], *place, *passage.words[at + 1 :]))
+    return passage
 
 
 def naming(thing: str, passages: Sequence[Passage]) -> list[Passage]:
