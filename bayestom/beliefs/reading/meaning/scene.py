@@ -122,9 +122,10 @@ class Scene(Roster):
             if agent in self.away and (event.back or not event.room):
                 self.returned.add(agent)
             moves_on = event.room and agent in self.staged and not (event.back or event.already)
+            if event.room or event.back or agent in self.away:
+                self.watchers.discard(agent)
             (self.away.add if moves_on and self.place_of else self.away.discard)(agent)
             self.rooms.update([event.room] if event.room else ())
-            self.watchers.discard(agent)
             self.entered.add(agent)
         self.staged.add(agent)
 

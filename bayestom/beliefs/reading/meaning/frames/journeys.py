@@ -115,7 +115,8 @@ class Journey:
         """Is "goes in" a way of leaving, because the story is set outdoors?"""
         cast, verb, marks = self.cast, self.clause.verb, self.clause.marks
         staged = "in" in marks and cast.staged.issuperset(self.agents)
-        goes_in = staged and verb == "go" and cast.entered.isdisjoint(self.agents)
+        handlers = {agent for agent, _ in cast.left_in}  # they are on the scene, so they cannot be joining it
+        goes_in = staged and verb == "go" and (cast.entered - handlers).isdisjoint(self.agents)
         indoors = goes_in or marks & {"inside", "indoors"}
         inwards = indoors and (verb not in verbs.ENTER or "in" in marks) and not self.returns
         goes = inwards or (staged and self.clause.after({"for"}))

@@ -63,6 +63,7 @@ def _hide_lapse(context: Context) -> bool:
     if not (lapses and isinstance(context.last, ev.Witness)):
         return False
     context.events[start:] = [event for event in context.events[start:] if event not in lapses]
+    context.replace_last(replace(context.last, secretly=True))
     return True
 
 
