@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from statistics import multimode
 
 from bayestom.beliefs.events import ABOUT, CONTENTS, LOCATION, ROOM, STATE
 from bayestom.beliefs.neural.text import cues
 from bayestom.beliefs.neural.text.candidates import named_choices
+from bayestom.beliefs.neural.text.clauses import preposition_of
 from bayestom.beliefs.neural.text.passage import Passage, Phrase, head_of, text_of
 from bayestom.beliefs.reading.syntax.text import sentences
 
@@ -18,8 +20,8 @@ _INSTRUCTION = re.compile(
 _LEAD_IN = re.compile(
     r"(?i)^(question|q|statement|true or false|is it true that|fill in the blanks?)\b[:,?]? *"
 )
-_BLANK = re.compile(r" *(_{2,}|\.{3,}|\[\w*\]|<\w*>)\W*$")
-_INNER_BLANK = re.compile(r"\b((?:in|on|under|inside) (?:the )?)?(?:an? |the )?(?:_{2,}|\[\w*\]|<\w*>)")
+_BLANK = re.compile(r" *(_{2,}|\.{3,}|\[ *\w*\]|<\w*>)\W*$")
+_INNER_BLANK = re.compile(r"\b((?:in|on|under|inside) (?:the )?)?(?:an? |the )?(?:_{2,}|\[ *\w*\]|<\w*>)")
 _OPTIONS = re.compile(r"\(([^()]+/[^()]+)\)\W*$")
 _TIMES = ("after", "when", "before", "once", "upon", "if")
 _AT_FIRST = frozenset(("beginning", "initially", "originally", "start", "first"))
@@ -209,7 +211,9 @@ def _attribute_offered(main: Passage, story: Sequence[Passage], choices: Sequenc
     if all(value.is_place(story) for value in offered):
         return LOCATION
     is_open = main.words[-1].text != "?" or main.where({"what"})
-    has_contents = labelled_container(story) or any(p.where(cues.INSIDE | cues.CONTAINERS) for p in story)
+    has_contents = labelled_container(story) or any(
+        p.where(cues.INSIDE | cues.CONTAINERS | {"cover", "jacket"}) for p in story
+    )
     no_places = not any(value.is_place(story) for value in offered)
     return CONTENTS if is_open and has_contents and no_places and not main.where({"where"}) else None
 
@@ -226,11 +230,8 @@ def _place_or_contents(main: Passage, story: Sequence[Passage], choices: Sequenc
         named = next(iter(known or inside or ([] if offered else things)), None)
         thing = named.name if named else _most_named(story)
     else:
-        handled = set(map(head_of, _moved(story)))
-        # A container that the question names after the thing is the place asked about, even if it moves.
-        moved = [t for t in things if t.head in handled and t.head not in cues.CONTAINERS]
-        named = next(iter(moved or things), None)
-        thing = named.name if named else next(reversed(_moved(story)), None)
+        named = _thing_sought(main, things, story)
+        thing = named.name if named else next(iter(multimode(reversed(_moved(story)))), None)
     kind, holders = _kind(main, attribute), _holders(main)
     put = main.verbs(cues.HANDLING | {"leave"}) and main.where({"do"}) and not _is_closed(main)
     if thing and holders and put and kind is None and attribute == LOCATION:
@@ -245,6 +246,13 @@ def _place_or_contents(main: Passage, story: Sequence[Passage], choices: Sequenc
     others = [other.name for other in main.things if other.start != (named and named.start)]
     value = FIRST if main.where(_FIRST_PLACE) else next(reversed(others), None)
     return Asked(kind, thing, attribute, holders, value, bool(main.where({"not"}))) if value else None
+
+
+def _thing_sought(main: Passage, things: Sequence[Phrase], story: Sequence[Passage]) -> Phrase | None:
+    """Of the things in a question on a place: the one looked for, or one that moves, or else the first."""
+    moved = set(map(head_of, _moved(story))) - cues.CONTAINERS
+    sought = [thing for thing in things if preposition_of(main, thing) == "for"]
+    return next(iter(sought or [thing for thing in things if thing.head in moved] or things), None)
 
 
 def _attribute(main: Passage, things: Sequence[Phrase], container: str | None) -> str | None:
@@ -270,6 +278,10 @@ def _kind(main: Passage, attribute: str) -> str | None:
     promised = main.where({"should", "supposed", "meant"}) or main.where(cues.LABELS)
     if attribute == CONTENTS and promised and not main.where(cues.THINKING - {"suppose"}):
         return "label"
+    if main.where({"really", "actually", "truly"}) and not main.where(
+        _MENTAL | cues.SAYING | cues.HANDLING - {"give"}
+    ):
+        return "reality"
     if main.where(_FINDING_OUT) and not main.where(_MENTAL - cues.SEARCHING | cues.SAYING):
         return (
             "reality" if main.words[-1].text != "?" or not main.verbs(cues.SEARCHING | {"go"}) else "belief"

@@ -9,7 +9,12 @@ from bayestom.beliefs.neural.findings import Finding, Guess, Option, Order, Prop
 from bayestom.beliefs.neural.guesses.contents import Contents
 from bayestom.beliefs.neural.guesses.perception import Perception
 from bayestom.beliefs.neural.guesses.places import Places
-from bayestom.beliefs.neural.guesses.presence import comings_and_goings, find_rooms, untold_absences
+from bayestom.beliefs.neural.guesses.presence import (
+    after_own_deeds,
+    comings_and_goings,
+    find_rooms,
+    untold_absences,
+)
 from bayestom.beliefs.neural.guesses.retellings import placed, without_retellings
 from bayestom.beliefs.neural.guesses.speech import (
     as_reported,
@@ -55,9 +60,12 @@ def gather(asked: Asked, story: Sequence[Passage], choices: Sequence[str], score
     followed = {*believers, *filter(None, doers)} if believers or asked.attribute == ev.ROOM else set()
     proposals = list(comings_and_goings(passages, rooms, followed, one_scene))
     proposals += [p for passage in passages for p in _after_words(passage, found, believers)]
-    found = sorted([*found, *scorer.findings(proposals)], key=lambda finding: finding.order)
+    found += [after_own_deeds(finding, found) for finding in scorer.findings(proposals)]
+    found.sort(key=lambda finding: finding.order)
     if asked.attribute == ev.ROOM and not any(getattr(finding.event, "room", None) for finding in found):
         return []
+    if asked.attribute == ev.ROOM:
+        found += _room_taken_from(found)
     found += untold_absences(believers, passages, found)
     found += Perception(asked.thing, believers, passages, found).findings(scorer)
     return [*found, *_first_appearances(followed, passages, found, one_scene)]
@@ -94,6 +102,17 @@ def _handled(passage: Passage) -> Iterator[str]:
         if thing:
             whole = passage.thing_after(thing.end) if passage[thing.end].lower == "of" else None
             yield from {thing.head, (whole or thing).head}
+
+
+def _room_taken_from(found: Sequence[Finding]) -> list[Finding]:
+    """A thing that first appears as it is carried to another room lay in the room that its bearer was in."""
+    for first, move in [(f, event) for f in found if f.chance > 0.5 and (event := placed(f))][:1]:
+        entries = [f.event for f in found if f.passage.number < first.passage.number and f.chance > 0.5]
+        rooms = [e.room for e in entries if isinstance(e, ev.Enter) and e.agent == move.by and e.room]
+        if rooms and isinstance(first.event, ev.Enter):
+            lying = ev.Place(move.thing, rooms[-1], exposed=True)
+            return [Finding.certain(first.passage, (first.passage.number, -1, 0), lying)]
+    return []
 
 
 def _becoming(passage: Passage, asked: Asked) -> Iterator[Proposal]:

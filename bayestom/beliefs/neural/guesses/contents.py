@@ -43,7 +43,9 @@ class Contents:
             return []
         held, seeming = self._parts(values, _NO_LABEL_AMONG_CHOICES if values is offered else _NO_LABEL)
         real, label = (max(values, key=lambda v: part.get(v.name, 0.0)) for part in (held, seeming))
-        deeds = self.scorer.findings([p for v in dict.fromkeys((real, label)) for p in self._deeds(v)])
+        deeds = self.scorer.findings(
+            [p for v in dict.fromkeys((real, label)) for p in self._deeds(v, v == real)]
+        )
         put_in = {f.event.thing for f in deeds if isinstance(f.event, ev.Place) and f.chance > 0.5}
         at_first = {name: p for name, p in held.items() if name not in put_in}
         opening = [
@@ -94,15 +96,17 @@ class Contents:
             fitting = [p for p in naming if value.is_inscribed([p]) == (order == _LABELLED)]
             yield Finding((fitting or naming)[0], order, tuple(Option(p, (event,)) for p, event in events))
 
-    def _deeds(self, value: Candidate) -> Iterator[Proposal]:
+    def _deeds(self, value: Candidate, is_real: bool) -> Iterator[Proposal]:
         """Someone puts the value in, or says or thinks that it is there."""
         for passage in self.passages:
             for at in value.within(passage)[:1]:
                 if passage.where(cues.DENIALS, at - 3, at):
                     continue
                 putting = [verb for verb in passage.verbs(_PUTTING) if verb < at and passage.actors(verb)]
-                saying, within = reporter(passage, at), f"{value.name} in the {self.container}"
-                if saying is not None and not value.is_inscribed([passage]):
+                saying = reporter(passage, at)
+                place = f"the {self.container}" if passage.mentions(self.container) else "it"
+                within = f"{value.name} in {place}"
+                if saying is not None and (is_real or not value.is_inscribed([passage])):
                     claim = as_reported(passage, saying, self.container, value.name, ev.CONTENTS)
                     premise = reported_text(passage, saying, at)
                     guess = Guess(premise, f"There is {within}.", (claim,), if_neutral=0.7)

@@ -45,7 +45,8 @@ class Insight:
             for at in _deeds(passage, agent, {"fill", "pack", "refill", "mislabel"})[:1]:
                 yield Guess(passage.text, f"{agent} {passage[at].text} the {self.container}.")
         ajar = [at for at in passage.where({"open"}) if self._is_meant(passage, at - 1)]  # "cuts it open"
-        for at in [*passage.where(cues.CLOSURES), *ajar][:1]:
+        closures = [at for at, word in enumerate(passage.words) if word.lower in cues.CLOSURES]
+        for at in [*closures, *ajar][:1]:
             if _does(passage, agent, at) and not passage.where(cues.NEGATIONS, at - 4, at):
                 yield Guess(own_clause(passage, at), f"{agent} opens something.", if_neutral=0.0)
         for at in _deeds(passage, agent, cues.SAMPLING)[:1]:
@@ -160,7 +161,10 @@ def _may_stand_open(passage: Passage) -> bool:
 
 def _tells_of_a_view(passage: Passage) -> bool:
     """ "Its contents are visible", "anyone can see through it", or "in plain sight"."""
-    seeing = [at for at in passage.where({"see"}) if passage.where({"can", "could", "to", "be"}, at - 3, at)]
+    seeing = [
+        at for at in passage.where({"see", "make"}) if passage.where({"can", "could", "to", "be"}, at - 3, at)
+    ]
+    seeing = [at for at in seeing if passage[at].base == "see" or passage[at + 1].lower == "out"]
     inward = passage.where({"inside", "contents", "through", "into"})
     plain = any(
         passage[at - 1].lower in ("plain", "full") and passage[at + 1].lower != "of"

@@ -181,7 +181,7 @@ class Perception:
 
     def _looks(self, passage: Passage) -> Iterator[Proposal]:
         """Looking around, seeing the thing, and seeing into a place that it has been in."""
-        for at in passage.verbs(cues.LOOKING):
+        for at in passage.where(cues.LOOKING):
             places = [name for name in self._places if any(0 < i - at <= 4 for i in passage.mentions(name))]
             if places or passage[at + 1].lower in ("around", "about", "round"):
                 statement = f"sees the {places[0]}" if places else "looks around"
@@ -189,16 +189,22 @@ class Perception:
                     guess = Guess(passage.text, f"{agent} {statement}.", (ev.See(agent),))
                     yield Proposal(passage, passage.order(at), [guess])
         for at in passage.verbs(cues.PERCEIVING | {"find"}) if self._places else ():
-            seen = passage.thing_after(at)
+            seen, sense = passage.thing_after(at), "hears" if passage[at].among(cues.HEARING) else "sees"
             if seen and seen.end - 1 in passage.mentions(self._thing) and not is_planned(passage, at):
                 for agent in (name for name in passage.actors(at) if name in self._believers):
                     guess = Guess(
-                        passage.text, f"{agent} sees the {self._thing}.", (ev.See(agent, self._thing),)
+                        passage.text, f"{agent} {sense} the {self._thing}.", (ev.See(agent, self._thing),)
                     )
                     yield Proposal(passage, passage.order(seen.end), [replace(guess, if_neutral=0.0)])
         for place in self._places:
             if passage.mentions(place) and not passage.verbs(cues.MOVING - cues.GOING):
                 yield from looks_inside(passage, place, self._believers)
+
+
+def _perceiving(remark: _Remark) -> str:
+    if not _is_spoken(remark.deed):
+        return "saw it"
+    return "heard something" if remark.passage.where(cues.HEARING) else "noticed it"
 
 
 def _judged(remark: _Remark, scorer: Scorer) -> tuple[float, Verdict]:
@@ -207,9 +213,7 @@ def _judged(remark: _Remark, scorer: Scorer) -> tuple[float, Verdict]:
     def verdict(predicate: str) -> Verdict:
         return scorer.verdicts([(remark.passage.text, f"{remark.agent} {predicate}.")])[0]
 
-    saw = (
-        verdict("noticed it" if _is_spoken(remark.deed) else "saw it") if remark.weight else Verdict(0.0, 0.0)
-    )
+    saw = verdict(_perceiving(remark)) if remark.weight else Verdict(0.0, 0.0)
     if remark.weight == 1 and max(saw) > SURE:
         return remark.weight, saw
     if remark.weight == _IF_ONLY_KNOWING:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural.findings import SURE, Finding, Guess, Option, Proposal
+from bayestom.beliefs.neural.findings import SURE, Finding, Guess, Option, Proposal, doer
 from bayestom.beliefs.neural.guesses.retellings import placed
 from bayestom.beliefs.neural.guesses.speech import reporter
 from bayestom.beliefs.neural.text import cues
@@ -86,6 +86,14 @@ def _in_other_words(
                 Guess(passage.text, f"{word.text} left.", (ev.Leave(word.text),), least=SURE),
             ]
             yield Proposal(passage, passage.order(at), guesses)
+
+
+def after_own_deeds(finding: Finding, deeds: Sequence[Finding]) -> Finding:
+    """In "Ann leaves the key on the desk when she goes out", the departure comes last."""
+    if not isinstance(leaving := finding.options[0].events[0], ev.Leave):
+        return finding
+    own = [f.order for f in deeds if f.passage is finding.passage and doer(f.event) == leaving.agent]
+    return replace(finding, order=max([finding.order, *own])) if finding.order[1] < 0 else finding
 
 
 def untold_absences(

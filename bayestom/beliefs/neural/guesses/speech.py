@@ -49,6 +49,7 @@ def reporter(passage: Passage, at: int) -> int | None:
 def _new_deed_between(passage: Passage, verb: int, at: int) -> bool:
     """Does the narrator take over again, as in "Ann says goodbye and leaves"?"""
     joints = passage.where({",", "and", *cues.CONTRASTS - {"actually", "really"}}, verb + 2, at)
+    joints = [i for i in joints if not passage.where({"that"}, i + 1, i + 3)]
     return any(not passage[i].quoted and not _lists_listeners(passage, i) for i in joints)
 
 

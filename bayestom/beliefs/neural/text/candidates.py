@@ -68,7 +68,9 @@ def _contents_named(passage: Passage, container: str) -> Iterator[str]:
     named = passage.mentions(container)
     if not (
         named
-        or passage.where(cues.LABELS | cues.INSIDE | {"stuff", "pack", "find", "discover", "say", "read"})
+        or passage.where(
+            cues.LABELS | cues.INSIDE | {'"', "stuff", "pack", "find", "discover", "say", "read"}
+        )
     ):
         return
     for phrase in passage.phrases:
@@ -94,7 +96,7 @@ def _is_on_label(passage: Passage, at: int) -> bool:
     if not hints or passage[at - 1].lower == "in":  # a language, and not what it says
         return False
     says = passage.where({"say", "read", "indicate", "claim", "state", "show", "according"}, max(hints), at)
-    breaks = cues.CONTRASTS | (set() if says else cues.INSIDE | {",", "find"})
+    breaks = cues.CONTRASTS | (set() if says else cues.INSIDE | {",", "find", "there"})
     return not passage.where(breaks, max(hints), at)
 
 

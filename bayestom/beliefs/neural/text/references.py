@@ -7,7 +7,7 @@ import numpy as np
 
 from bayestom.beliefs.neural.entailment import Judge
 from bayestom.beliefs.neural.text import cues
-from bayestom.beliefs.neural.text.passage import Passage, Phrase, Word, words_of
+from bayestom.beliefs.neural.text.passage import Passage, Phrase, Word, head_of, words_of
 from bayestom.beliefs.neural.text.people import find_people, with_people
 from bayestom.beliefs.reading.meaning.cast import Cast
 
@@ -167,9 +167,10 @@ def naming(thing: str, passages: Sequence[Passage]) -> list[Passage]:
             in_hand = passage.number - last_named <= _THING_LASTS
             is_head = any(phrase.end == at + 1 for phrase in passage.phrases)
             alone = passage[at - 1].lower == "the" and Phrase(at, at + 1, word.text) in passage.phrases
+            is_short = at in mentions or (word == name[0] and head_of(thing) not in cues.CONTAINERS)
             if in_hand and _is_thing_pronoun(passage, at, thing):
                 said = [Word("the"), *name]
-            elif (alone and at in mentions) or (in_hand and word.among(cues.STAND_INS) and is_head):
+            elif (alone and is_short) or (in_hand and word.among(cues.STAND_INS) and is_head):
                 said = name
             else:
                 said = [word]
