@@ -33,8 +33,9 @@ _MENTAL = (
 )
 _OTHER_KINDS = frozenset(("who", "why", "how", "when", "want", "lie", "honest"))
 _FINDING_OUT = frozenset(
-    ("see", "find", "discover", "hear", "taste", "notice", "learn", "realize", "realise")
+    ("see", "find", "discover", "hear", "taste", "smell", "notice", "learn", "realize", "realise")
 )
+_TRYING = frozenset(("try", "attempt", "hope"))
 _NOT_ASKED = cues.NO_THINGS | cues.LABELS | {"location", "place", "narrator", "container", "room", "belief"}
 
 
@@ -282,7 +283,7 @@ def _kind(main: Passage, attribute: str) -> str | None:
         _MENTAL | cues.SAYING | cues.HANDLING - {"give"}
     ):
         return "reality"
-    if main.where(_FINDING_OUT) and not main.where(_MENTAL - cues.SEARCHING | cues.SAYING):
+    if main.where(_FINDING_OUT) and not main.where(_MENTAL - cues.SEARCHING | cues.SAYING | _TRYING):
         return (
             "reality" if main.words[-1].text != "?" or not main.verbs(cues.SEARCHING | {"go"}) else "belief"
         )

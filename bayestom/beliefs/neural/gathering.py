@@ -65,7 +65,7 @@ def gather(asked: Asked, story: Sequence[Passage], choices: Sequence[str], score
     if asked.attribute == ev.ROOM and not any(getattr(finding.event, "room", None) for finding in found):
         return []
     if asked.attribute == ev.ROOM:
-        found += _room_taken_from(found)
+        found += [*_room_taken_from(found), *_looks_on_entering(found, believers)]
     found += untold_absences(believers, passages, found)
     found += Perception(asked.thing, believers, passages, found).findings(scorer)
     return [*found, *_first_appearances(followed, passages, found, one_scene)]
@@ -113,6 +113,13 @@ def _room_taken_from(found: Sequence[Finding]) -> list[Finding]:
             lying = ev.Place(move.thing, rooms[-1], exposed=True)
             return [Finding.certain(first.passage, (first.passage.number, -1, 0), lying)]
     return []
+
+
+def _looks_on_entering(found: Sequence[Finding], believers: Collection[str]) -> Iterator[Finding]:
+    """Someone who is asked in which room a thing is has seen what lay in the open in those they entered."""
+    for finding in found:
+        if isinstance(event := finding.event, ev.Enter) and event.room and event.agent in believers:
+            yield replace(finding, options=(Option(finding.chance, (ev.See(event.agent),)),))
 
 
 def _becoming(passage: Passage, asked: Asked) -> Iterator[Proposal]:
@@ -170,7 +177,7 @@ def _first_appearances(
 def _room_at_first(passage: Passage, agent: str, found: Sequence[Finding]) -> str | None:
     """The room that the passage names, if people enter it, and this person is not just now going there."""
     entries = [(f, e) for f in found for e in f.options[0].events if isinstance(e, ev.Enter) and e.room]
-    named = [e.room for _, e in entries if e.room in passage.text.lower()]
+    named = [e.room for _, e in entries if str(e.room) in passage.text.lower()]
     going = any(f.passage is passage and e.agent == agent for f, e in entries)
     return None if going else next(iter(named), None)
 

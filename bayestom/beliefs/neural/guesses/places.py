@@ -6,8 +6,14 @@ from dataclasses import dataclass
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.neural.findings import IF_CUED, Finding, Guess, Proposal, Scorer
 from bayestom.beliefs.neural.guesses.presence import room_name
-from bayestom.beliefs.neural.guesses.retellings import BACK, placed, with_one_name_each, without_retellings
-from bayestom.beliefs.neural.guesses.speech import as_reported, reported_text, reporter
+from bayestom.beliefs.neural.guesses.retellings import (
+    BACK,
+    SOMEONE,
+    placed,
+    with_one_name_each,
+    without_retellings,
+)
+from bayestom.beliefs.neural.guesses.speech import as_promised, as_reported, reported_text, reporter
 from bayestom.beliefs.neural.text import cues
 from bayestom.beliefs.neural.text.clauses import (
     is_handled,
@@ -19,7 +25,6 @@ from bayestom.beliefs.neural.text.clauses import (
 )
 from bayestom.beliefs.neural.text.passage import Passage, Phrase, head_of, terms
 
-SOMEONE = "someone"
 _IF_PLANNED = 0.3  # the chance that what someone only meant to do was done
 _IF_NOT_OFFERED = 0.6  # the weight of a place that none of the choices names
 _SOLID_ABOVE = 0.2
@@ -143,6 +148,8 @@ class Places:
 
     def _proposals(self, passage: Passage, mentions: list[int], solid: set[str]) -> Iterator[Proposal]:
         found = [(place, verb) for place, verb in self._candidates(passage, mentions) if place.name in solid]
+        if (saying := reporter(passage, mentions[0])) is not None and saying < mentions[0]:
+            found = [(place, verb) for place, verb in found if place.start > saying]
         first_move = min((verb for _, verb in found if verb is not None), default=len(passage.words))
         for verb in dict.fromkeys(verb for _, verb in found):
             places = sorted((place for place, mover in found if mover == verb), key=self._rank)[:_RIVALS]
@@ -229,7 +236,10 @@ class Places:
             return Guess(passage.text, statement, (ev.Search(searcher, place.name, self.thing),), (), weight)
         if (saying := reporter(passage, place.start)) is not None:
             claim = as_reported(passage, saying, self.thing, place.name, ev.LOCATION)
-            return Guess(reported_text(passage, saying, place.start), statement, (claim,), (), weight)
+            premise = reported_text(passage, saying, place.start)
+            if verb is not None and passage.where({"will", "going"}, saying, verb):
+                return Guess(premise, statement, as_promised(claim), if_neutral=0.7)
+            return Guess(premise, statement, (claim,), (), weight)
         by = None if verb is None else next(iter(passage.actors(verb)), SOMEONE)
         events = self._put(place, by, preposition in cues.UPON)
         return Guess(

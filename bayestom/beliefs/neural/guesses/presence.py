@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bayestom.beliefs import events as ev
-from bayestom.beliefs.neural.findings import SURE, Finding, Guess, Option, Proposal, doer
+from bayestom.beliefs.neural.findings import IF_CUED, SURE, Finding, Guess, Option, Proposal, doer
 from bayestom.beliefs.neural.guesses.retellings import placed
 from bayestom.beliefs.neural.guesses.speech import reporter
 from bayestom.beliefs.neural.text import cues
@@ -13,6 +13,7 @@ from bayestom.beliefs.neural.text.passage import Passage, Phrase, Word
 
 # The chance that someone missed a move, though the story never had them leave.
 _IF_RETURNING, _IF_NEVER_TOGETHER = 0.9, 0.7
+_IF_OUT_OF_A_ROOM = 0.8  # the chance of a departure that the model leaves open, as in "flew from the hall"
 
 
 def find_rooms(passages: Sequence[Passage]) -> set[str]:
@@ -168,7 +169,7 @@ def _is_room(place: Phrase | None, rooms: Collection[str]) -> bool:
 def _departure(passage: Passage, at: int, actors: list[str], rooms: Collection[str]) -> Guess | None:
     verb, (small, place) = passage[at], _heading(passage, at)
     is_room, goes = _is_room(place, rooms), verb.among(cues.GOING) or verb.base in ("be", "call", "excuse")
-    returns = "back" in small or verb.among(cues.ENTERING)
+    returns = "back" in small or (verb.among(cues.ENTERING) and "out" not in small)
     if (
         passage[at - 1].lower == "before"
     ):  # "before leaving, she ...": the model would say that she has not left
@@ -186,7 +187,9 @@ def _departure(passage: Passage, at: int, actors: list[str], rooms: Collection[s
     events: list[ev.Event] = [ev.Leave(name) for name in actors]
     if is_room and small & {"for", "to", "into"}:
         events += [ev.Enter(name, room_name(place)) for name in actors if room_name(place)]
-    return Guess(own_clause(passage, at), f"{actors[0]} left.", tuple(events))
+    out_of_a_room = is_room and goes and small & {"from", "of"}
+    statement, if_neutral = f"{actors[0]} left.", _IF_OUT_OF_A_ROOM if out_of_a_room else IF_CUED
+    return Guess(own_clause(passage, at), statement, tuple(events), if_neutral=if_neutral)
 
 
 def _arrival(passage: Passage, at: int, actors: list[str], rooms: Collection[str]) -> Guess | None:
@@ -204,7 +207,13 @@ def _arrival(passage: Passage, at: int, actors: list[str], rooms: Collection[str
         resumes = "to" in small and place is not None and passage[place.start].lower.endswith("ing")
         if resumes or (place is not None and small == {"in"}):
             return None
-        events = [ev.Enter(name, back=back) for name in actors]
+        setting = [
+            thing for thing in passage.things if thing.end < at and _is_room(thing, rooms) and not back
+        ]
+        comes_first = setting and setting[0].start < min(
+            i for i, word in enumerate(passage.words) if word.person
+        )
+        events = [ev.Enter(name, room_name(setting[0]) if comes_first else None, back) for name in actors]
         statement = f"{actors[0]} {'comes back' if back else 'has arrived'}."
     else:
         return None

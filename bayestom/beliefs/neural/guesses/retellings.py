@@ -7,6 +7,7 @@ from bayestom.beliefs import events as ev
 from bayestom.beliefs.neural.findings import Finding, Option
 from bayestom.beliefs.neural.text.passage import terms
 
+SOMEONE = "someone"
 BACK = "where it was"  # the place in "puts it back"
 _IF_OUT_OF_TURN = 0.2  # the weight of "it is there", after a move to somewhere else
 _IF_NEWS = 0.8  # the same, if that place is new to the story
@@ -47,13 +48,15 @@ def without_retellings(findings: Sequence[Finding]) -> list[Finding]:
         at, last = moves[-1]
         same_place, same_hand = bool(terms(event.place) & terms(last.place)), event.by == last.by
         if event.by is None and _is_news(finding, event, findings):
+            same_hand = str(last.by) in finding.passage.sentence
+            by = next(iter(finding.passage.people), last.by if same_hand else SOMEONE)
             kept.append(
                 replace(
                     finding,
                     options=(
                         Option(
                             finding.chance * _IF_NEWS,
-                            (replace(event, by=next(iter(finding.passage.people), last.by)),),
+                            (replace(event, by=by),),
                         ),
                     ),
                 )

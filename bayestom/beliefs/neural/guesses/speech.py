@@ -99,6 +99,13 @@ def as_reported(passage: Passage, verb: int, thing: str, value: str, attribute: 
     return ev.Tell(speaker, thing, value, listeners, private, sincere, attribute=attribute)
 
 
+def as_promised(claim: ev.Event) -> tuple[ev.Event, ...]:
+    """Those who are told to their face of a move to come expect it, whatever they see now."""
+    if not isinstance(claim, ev.Tell) or claim.private:
+        return (claim,)
+    return (*(ev.Believe(name, claim.thing, claim.value) for name in claim.listeners), claim)
+
+
 def news_of_a_move(passage: Passage, move: ev.Place, believers: Collection[str]) -> Iterator[Proposal]:
     """Words that pass a move on without naming the place: "Anne tells Sally what she did"."""
     if not passage.where({"where", "what", "about", "everything", "truth"}):
@@ -139,8 +146,8 @@ def trust_in(claim: ev.Tell, passage: Passage, believers: Collection[str]) -> It
     """Whether a listener takes the word of the last speaker."""
     for at in passage.verbs(cues.TRUSTING)[:1]:
         of_the_speaker = not passage.thing_after(at) or claim.speaker in passage.people
-        for listener in passage.actors(at) if of_the_speaker and passage[at + 1].lower != "that" else ():
-            if listener in believers and listener != claim.speaker and reporter(passage, at) is None:
+        for listener in passage.people if of_the_speaker and passage[at + 1].lower != "that" else ():
+            if listener in believers and listener != claim.speaker and not passage[at].quoted:
                 trust = ev.Trust(listener, claim.speaker)
                 statement = f"{listener} believes {claim.speaker}."
                 guess = Guess(passage.text, statement, (trust,), (replace(trust, trusts=False),))
@@ -149,7 +156,8 @@ def trust_in(claim: ev.Tell, passage: Passage, believers: Collection[str]) -> It
 
 def reading_of_a_message(passage: Passage, believers: Collection[str]) -> Iterator[Proposal]:
     """Someone reads the note or the message that was last written."""
-    for at in passage.verbs({"read", "find", "see"})[:1] if passage.where(cues.MESSAGES) else ():
+    reads_it = [at for at in passage.verbs({"read"}) if passage[at + 1].lower == "it"]
+    for at in passage.verbs({"read", "find", "see"})[:1] if passage.where(cues.MESSAGES) else reads_it:
         for reader in (name for name in passage.actors(at) if name in believers):
             guess = Guess(passage.text, f"{reader} reads it.", (ev.Witness(reader, speech=True),))
             yield Proposal(passage, passage.order(at), [guess])
