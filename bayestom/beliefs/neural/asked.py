@@ -228,7 +228,9 @@ def _place_or_contents(main: Passage, story: Sequence[Passage], choices: Sequenc
     if attribute == CONTENTS:
         inside = [thing for thing in things if main.where({"in", "inside"}, thing.start - 2, thing.start)]
         known = [thing for thing in things if thing.head == container]
-        named = next(iter(known or inside or ([] if offered else things)), None)
+        named = next(
+            iter(known or inside or ([] if offered and not main.where(cues.INSIDE) else things)), None
+        )
         thing = named.name if named else _most_named(story)
     else:
         named = _thing_sought(main, things, story)
@@ -265,7 +267,10 @@ def _attribute(main: Passage, things: Sequence[Phrase], container: str | None) -
         return LOCATION
     if main.where({"what"}):
         return CONTENTS if main.where(cues.INSIDE | cues.LABELS | {"in", "carry"}) else None
-    if main.where(cues.INSIDE - {"inside"}) or any(thing.head == container for thing in things):
+    is_of_it = any(thing.head == container for thing in things)
+    if main.where(cues.INSIDE - {"inside"}) or (
+        is_of_it and main.where({"in", "inside", "have", "of", "with"})
+    ):
         return CONTENTS
     if container and main.words[-1].text not in ".?" and ending not in cues.PLACING | {"from", "off"}:
         return CONTENTS

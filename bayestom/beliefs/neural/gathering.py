@@ -5,7 +5,16 @@ from dataclasses import replace
 
 from bayestom.beliefs import events as ev
 from bayestom.beliefs.neural.asked import FIRST, Asked
-from bayestom.beliefs.neural.findings import Finding, Guess, Option, Order, Proposal, Scorer, doer
+from bayestom.beliefs.neural.findings import (
+    AT_THE_START,
+    Finding,
+    Guess,
+    Option,
+    Order,
+    Proposal,
+    Scorer,
+    doer,
+)
 from bayestom.beliefs.neural.guesses.contents import Contents
 from bayestom.beliefs.neural.guesses.perception import Perception
 from bayestom.beliefs.neural.guesses.places import Places
@@ -68,7 +77,7 @@ def gather(asked: Asked, story: Sequence[Passage], choices: Sequence[str], score
         found += [*_room_taken_from(found), *_looks_on_entering(found, believers)]
     found += untold_absences(believers, passages, found)
     found += Perception(asked.thing, believers, passages, found).findings(scorer)
-    return [*found, *_first_appearances(followed, passages, found, one_scene)]
+    return [*found, *_first_appearances(followed, passages, found, asked.attribute)]
 
 
 def _under_other_names(
@@ -111,7 +120,7 @@ def _room_taken_from(found: Sequence[Finding]) -> list[Finding]:
         rooms = [e.room for e in entries if isinstance(e, ev.Enter) and e.agent == move.by and e.room]
         if rooms and isinstance(first.event, ev.Enter):
             lying = ev.Place(move.thing, rooms[-1], exposed=True)
-            return [Finding.certain(first.passage, (first.passage.number, -1, 0), lying)]
+            return [Finding.certain(first.passage, (AT_THE_START, 0, 0), lying)]
     return []
 
 
@@ -158,19 +167,20 @@ def _after_words(
 
 
 def _first_appearances(
-    people: Collection[str], passages: Sequence[Passage], found: Sequence[Finding], one_scene: bool
+    people: Collection[str], passages: Sequence[Passage], found: Sequence[Finding], attribute: str
 ) -> Iterator[Finding]:
     """People are on the scene when they first appear, unless the story later has them arrive there."""
+    already = attribute not in (ev.CONTENTS, ev.ABOUT)
     for agent in sorted(people):
         own = [f for f in sorted(found, key=lambda f: f.order) if f.chance > 0.5 and agent in _movers(f)]
         arrives = own and any(
             isinstance(event, ev.Enter) and not event.back for event in own[0].options[0].events
         )
         first = next((passage for passage in passages if agent in passage.people), None)
-        if first and not arrives and (one_scene or not _from_afar(first, agent, found)):
+        if first and not arrives and (attribute == ev.CONTENTS or not _from_afar(first, agent, found)):
             order = (first.number, -2, 0)
             yield Finding.certain(
-                first, order, ev.Enter(agent, _room_at_first(first, agent, found), already=not one_scene)
+                first, order, ev.Enter(agent, _room_at_first(first, agent, found), already=already)
             )
 
 
@@ -224,31 +234,3 @@ def until_asked(asked: Asked, found: Sequence[Finding], passages: Sequence[Passa
         moves = placings[1:2] if asked.at_first else placings[1:][-1:]
         end = min((finding.order for finding in [*moves, *looks[:1]]), default=None)
     return [finding for finding in ordered if end is None or finding.order < end]
-
-
-def passed_over(asked: Asked, passages: Sequence[Passage], found: Sequence[Finding]) -> tuple[int, list[str]]:
-    """How many passages name the thing or a believer and gave no event; and those that move the thing."""
-    used = {finding.passage.sentence for finding in found if finding.chance > 0.5 and finding.order[1] != -2}
-    idle = [
-        passage
-        for passage in passages
-        if passage.sentence not in used
-        and (passage.mentions(asked.thing) or {*asked.holders} & {*passage.people})
-    ]
-    moved = [finding.passage.number for finding in found if finding.chance > 0.5 and doer(finding.event)]
-    unread = [p for p in idle if _handles(p, asked) and not _part_of_a_move(p, moved)]
-    return len(idle), list(dict.fromkeys(passage.sentence for passage in unread))
-
-
-def _part_of_a_move(passage: Passage, moves: Sequence[int]) -> bool:
-    """Does it pick the thing up for a move that follows, or look back on one ("had moved it")?"""
-    picks_up = passage.verbs(cues.TAKING) and any(number > passage.number for number in moves)
-    return bool(picks_up or (moves and passage.where({"have"})))
-
-
-def _handles(passage: Passage, asked: Asked) -> bool:
-    mentions = passage.mentions(asked.thing) if asked.attribute in (ev.LOCATION, ev.ROOM) else []
-    handled = (
-        (at, passage.thing_after(at)) for at in passage.verbs(cues.MOVING - cues.LEAVING - {"wear", "have"})
-    )
-    return any(thing and thing.end - 1 in mentions and not is_planned(passage, at) for at, thing in handled)

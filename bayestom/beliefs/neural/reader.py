@@ -13,11 +13,12 @@ from bayestom.beliefs.mind.presets import Preset
 from bayestom.beliefs.neural.asked import FIRST, OF_ACCURACY, Asked, split_question, understand
 from bayestom.beliefs.neural.entailment import DEFAULT_MODEL, Entailment, Judge
 from bayestom.beliefs.neural.findings import Scorer, readings
-from bayestom.beliefs.neural.gathering import gather, moment_of, passed_over, until_asked
+from bayestom.beliefs.neural.gathering import gather, moment_of, until_asked
 from bayestom.beliefs.neural.matching import as_choices, names_the_same
 from bayestom.beliefs.neural.states import States, in_statements
 from bayestom.beliefs.neural.text.passage import Passage
 from bayestom.beliefs.neural.text.references import naming, passages_of
+from bayestom.beliefs.neural.unread import passed_over
 from bayestom.beliefs.queries.answers import answer
 from bayestom.beliefs.queries.choices import among, check_choices
 from bayestom.beliefs.queries.doubt import TRUSTED_IF_UNREAD, doubted

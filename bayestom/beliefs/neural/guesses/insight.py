@@ -15,7 +15,7 @@ _SEEN_THROUGH = (AT_THE_START, 3, 0)  # after the contents and the label
 _LAST = 10**6  # a position after every word of a passage
 _KNOWING = frozenset(("know", "learn", "realize", "realise", "remember"))
 _LEARNING = cues.LOOKING | cues.SAMPLING | _KNOWING | {"find", "discover", "notice"}
-_OPENINGS = frozenset(("open", "lid", "cover", "torn", "hole", "ajar"))
+_OPENINGS = frozenset(("open", "lid", "cover", "uncovered", "lidless", "torn", "hole", "ajar"))
 _FAULTS = frozenset(("wrong", "incorrect", "mistake", "mislabel", "misleading", "ignore", "mix-up", "truth"))
 
 
@@ -45,7 +45,11 @@ class Insight:
             for at in _deeds(passage, agent, {"fill", "pack", "refill", "mislabel"})[:1]:
                 yield Guess(passage.text, f"{agent} {passage[at].text} the {self.container}.")
         ajar = [at for at in passage.where({"open"}) if self._is_meant(passage, at - 1)]  # "cuts it open"
-        closures = [at for at, word in enumerate(passage.words) if word.lower in cues.CLOSURES]
+        closures = [
+            at
+            for at, word in enumerate(passage.words)
+            if word.lower in cues.CLOSURES and passage[at - 2].lower not in ("with", "on")
+        ]
         for at in [*closures, *ajar][:1]:
             if _does(passage, agent, at) and not passage.where(cues.NEGATIONS, at - 4, at):
                 yield Guess(own_clause(passage, at), f"{agent} opens something.", if_neutral=0.0)

@@ -168,8 +168,11 @@ def _is_room(place: Phrase | None, rooms: Collection[str]) -> bool:
 
 def _departure(passage: Passage, at: int, actors: list[str], rooms: Collection[str]) -> Guess | None:
     verb, (small, place) = passage[at], _heading(passage, at)
-    is_room, goes = _is_room(place, rooms), verb.among(cues.GOING) or verb.base in ("be", "call", "excuse")
-    returns = "back" in small or (verb.among(cues.ENTERING) and "out" not in small)
+    is_room, goes = (
+        _is_room(place, rooms),
+        verb.among(cues.GOING) or verb.base in ("be", "call", "excuse") or verb.lower == "summoned",
+    )
+    returns = ("back" in small or verb.among(cues.ENTERING)) and not small & {"out", "outside"}
     if (
         passage[at - 1].lower == "before"
     ):  # "before leaving, she ...": the model would say that she has not left
@@ -189,6 +192,8 @@ def _departure(passage: Passage, at: int, actors: list[str], rooms: Collection[s
         events += [ev.Enter(name, room_name(place)) for name in actors if room_name(place)]
     out_of_a_room = is_room and goes and small & {"from", "of"}
     statement, if_neutral = f"{actors[0]} left.", _IF_OUT_OF_A_ROOM if out_of_a_room else IF_CUED
+    if verb.base == "be" and not small & cues.GONE:  # the model holds that someone at work has not "left"
+        statement = f"{actors[0]} is away."
     return Guess(own_clause(passage, at), statement, tuple(events), if_neutral=if_neutral)
 
 

@@ -48,8 +48,10 @@ def without_retellings(findings: Sequence[Finding]) -> list[Finding]:
         at, last = moves[-1]
         same_place, same_hand = bool(terms(event.place) & terms(last.place)), event.by == last.by
         if event.by is None and _is_news(finding, event, findings):
+            words = enumerate(finding.passage.words)
+            subjects = (word.text for i, word in words if finding.passage.is_subject(i))
             same_hand = str(last.by) in finding.passage.sentence
-            by = next(iter(finding.passage.people), last.by if same_hand else SOMEONE)
+            by = next(subjects, last.by if same_hand else SOMEONE)
             kept.append(
                 replace(
                     finding,

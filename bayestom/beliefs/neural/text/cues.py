@@ -13,9 +13,9 @@ def _words(text: str) -> frozenset[str]:
 # Grammar
 VERB_FORMS = FORMS
 DETERMINERS = grammar.DETERMINERS | _words("its my our your his her their")
-BEFORE_A_NAME = DETERMINERS | {"'s", '"', "own"}
+BEFORE_A_NAME = DETERMINERS | {"'s", '"', "own", "same"}
 PREPOSITIONS = grammar.PREPOSITIONS | _words("than amidst amid unbeknownst unbeknown despite according")
-SUBORDINATORS = grammar.SUBORDINATORS | _words("as")
+SUBORDINATORS = grammar.SUBORDINATORS | _words("as than")
 MODALS = grammar.MODALS
 ADVERBS = grammar.ADVERBS | grammar.PARTICLES
 NEGATIONS = _words("no not never cannot nor neither without unable nothing none instead hardly")

@@ -84,7 +84,7 @@ class _Pronouns:
         self._recent = list(dict.fromkeys([*self._recent[: 0 if first else 1], name, *self._recent]))
 
     def _stand_for(self, word: Word, after: Word, subject: list[str], ahead: list[str]) -> list[Word]:
-        if word.lower == "they":
+        if word.lower == "they" and not (after.base == "be" and subject):
             group = self._group or self._recent[:2]
             joined = [part for name in group for part in (Word("and"), Word(name, person=True))]
             return joined[1:] or [word]
@@ -185,6 +185,8 @@ def naming(thing: str, passages: Sequence[Passage]) -> list[Passage]:
 
 def _is_thing_pronoun(passage: Passage, at: int, thing: str) -> bool:
     word, before, after = passage[at], passage[at - 1], passage[at + 1]
+    if word.lower == "they":
+        return thing.endswith("s") and passage[at + 2].lower in cues.PLACING
     if word.lower == "them":
         return before.among(cues.MOVING) or (thing.endswith("s") and before.is_verb)
     if word.lower != "it" or before.among(cues.PERCEIVING - {"see", "spot"} | {"read", "do"}):
