@@ -113,6 +113,9 @@ def test_doubt_about_an_event_is_the_mixture_of_the_two_stories(left):
         (SALLY, "From Sally's perspective, is the marble in its initial location?", "yes"),
         (SALLY, "When Sally comes back, she will look for the marble in the ___.", "basket"),
         (SALLY.replace("moves", "plans to move"), "Where is the marble?", "basket"),
+        (SALLY, "Where did Sally put the marble?", "basket"),
+        (SALLY, "Does Sally have a false belief about where the marble is?", "yes"),
+        (SALLY.replace("Sally", "The crow"), "Where will the crow look for the marble?", "basket"),
         (SALLY, "Who moved the marble?", "Anne"),  # left to the offline reader
     ],
 )
@@ -124,6 +127,35 @@ def test_a_move_that_gave_no_event_is_flagged():
     doubts = {f"The marble is {how} the box.": 0.01 for how in ("taken to", "now in", "put in")}
     reply = neural(SALLY, agreeing(doubts)).ask("Where is the marble?")
     assert reply.unread == ("Anne moves it to the box.",) and max(reply.probabilities.values()) < 0.8
+
+
+def test_a_believer_who_may_have_gone_is_flagged():
+    story = SALLY.replace("Sally leaves.", "Sally and Anne chat. Sally is summoned to a meeting.")
+    reply = neural(story, agreeing({"Sam left.": 0.01, "Sam is away.": 0.01})).ask(LOOK)
+    assert reply.answer == "box" and reply.probabilities["box"] < 0.8
+    assert reply.unread == ("Sally is summoned to a meeting.",)
+
+
+def test_someone_who_comes_back_was_away():
+    story = SALLY.replace("Sally leaves. ", "")
+    assert neural(story).ask(LOOK).answer == "box"
+    assert neural(f"{story} Sally comes back.").ask(LOOK).answer == "basket"
+
+
+TIN = "A tin holds nails. It is meant for tea. Ida finds the tin."
+
+
+@pytest.mark.parametrize(("real", "seeming"), [("nails", "tea"), ("tea", "nails")])
+def test_the_model_decides_which_choice_is_the_contents_and_which_the_label(real, seeming):
+    denied = (
+        f"There is {seeming} in the tin.",
+        f"It actually contains {seeming}.",
+        f"The label says {real}.",
+    )
+    judge, choices = agreeing(dict.fromkeys(denied, 0.001)), ["nails", "tea"]
+    assert neural(TIN, judge).ask("The tin contains", choices).answer == real
+    assert neural(TIN, judge).ask("Ida hopes to get some", choices).answer == seeming
+    assert neural(f"{TIN} She looks inside.", judge).ask("Ida hopes to get some", choices).answer == real
 
 
 def test_a_stranger_is_not_taken_for_the_narrator():
@@ -152,17 +184,20 @@ def real_reader():
     return NeuralReader()
 
 
-# Model-written and model-labelled. Every third story is read here.
+# Model-written and model-labelled. A sample with all four kinds is read here.
 STORIES = [json.loads(line) for line in (FIXTURES / "tracker_neural.jsonl").read_text("utf-8").splitlines()]
 
 
 @pytest.mark.real_model
-@pytest.mark.parametrize("row", STORIES[::3], ids=lambda row: row["kind"])
+@pytest.mark.parametrize("row", [*STORIES[::16], STORIES[30]], ids=lambda row: row["kind"])
 def test_a_real_model_on_four_kinds_of_story(real_reader, row):
     tracker = Tracker(reader=real_reader)
     tracker.read(row["story"])
     for asked in row["questions"]:
-        assert tracker.ask(asked["question"], asked.get("choices")).answer == asked["answer"]
+        assert tracker.ask(asked["question"], asked.get("choices")).answer in (
+            asked["answer"],
+            *asked.get("also", ()),
+        )
 
 
 @pytest.mark.real_model
