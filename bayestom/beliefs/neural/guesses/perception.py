@@ -235,9 +235,8 @@ def _secrecy(remarks: Sequence[_Remark], saw: bool, scorer: Scorer) -> float:
     """The chance that the others do not know that the person saw the deed, or that they missed it."""
     agent, other = remarks[0].agent, doer(_deed_of(remarks[0].deed))
     if not saw:
-        hints = [
-            r.passage for r in remarks if r.passage.where({"anyone", "nobody"}) and _points_back(r.passage)
-        ]
+        lapses = [r.passage for r in remarks if _points_back(r.passage) or r.passage.where(cues.INATTENTION)]
+        hints = [passage for passage in lapses if passage.where({"anyone", "nobody"})]
         return max(
             (v.entailed for v in scorer.verdicts([(p.text, "Nobody noticed.") for p in hints])), default=0.0
         )
