@@ -8,8 +8,8 @@ from bayestom.dialogue import StatedLikelihood, TokenLikelihood, casino, fit_tem
 from bayestom.report import accuracy_table, draw_casino
 
 parser = parser_with_model()
-parser.add_argument("--speakers", type=int, default=80, help="how many the token likelihood weighs")
-parser.add_argument("--stated", type=int, default=12, help="how many of those the stated likelihood weighs")
+parser.add_argument("--speakers", type=int, default=40, help="how many the token likelihood weighs")
+parser.add_argument("--stated", type=int, default=2, help="how many of those the stated likelihood weighs")
 experiment = Experiment(__file__, __doc__, parser)
 speakers = casino.read_speakers(data_path("dialogue/casino/casino_train.json"), labelled=True)
 model = open_model(experiment)
