@@ -86,7 +86,8 @@ class PlanningPart:
         probs = jnp.zeros(len(world.actions))
         for share, values in zip(partner.depths.values(), plans, strict=True):
             by_action = action_values(partner.objectives, rewards, values, state)[:, goal]
-            advantage = by_action - jnp.max(by_action, where=available, initial=-jnp.inf)
+            best = jnp.max(jax.lax.stop_gradient(by_action), where=available, initial=-jnp.inf)
+            advantage = by_action - best
             probs += share * jax.nn.softmax(
                 jnp.where(available, params.rationality * advantage, _UNAVAILABLE)
             )

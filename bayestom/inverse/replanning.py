@@ -49,11 +49,12 @@ def _plan(partner: PlanningPartner, rewards: jax.Array, softness: Any, depth: in
 
     def sweep(values: jax.Array) -> jax.Array:
         by_action = jnp.where(available, action_values(objectives, rewards, values), -jnp.inf)
-        best = by_action.max(axis=1)
+        # The slope of `max` looks for the entry that equals it, and is NaN if compiling rounds them apart.
+        best = jnp.take_along_axis(by_action, by_action.argmax(axis=1, keepdims=True), axis=1)[:, 0]
         if softness is not None:
             advantage = jnp.where(available, by_action - best[:, None], 0.0)
             best += softness * jax.nn.logsumexp(advantage / softness, axis=1, where=available)
-        return jnp.where(ends, 0.0, jnp.where(final, floor, jnp.maximum(best, floor)))
+        return jnp.where(ends, 0.0, jnp.where(final | (best < floor), floor, best))
 
     if depth:
         guessed = jnp.where(ends, 0.0, np.maximum(-partner.guess, floor))
