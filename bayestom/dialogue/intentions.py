@@ -10,17 +10,23 @@ from bayestom.core.transcript import visible
 from bayestom.dialogue.likelihood import percentages
 from bayestom.dialogue.prompts import inline, record
 from bayestom.inference import Posterior
-from bayestom.llm import LanguageModel
+from bayestom.llm import LanguageModel, LocalModel, UnusableReplyError
+from bayestom.llm.interface import Schema
 
 FEWEST, MOST = 3, 5
 MAX_INTENTIONS, MAX_WEIGHT = 50, 1_000_000_000
+_LONGEST, _FURTHER_LETTERS = 160, 12
 
-_ENTRY = record(
-    intention={"type": "string", "maxLength": 160},
-    percent={"type": "integer", "enum": [5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80]},
-)
-_SCHEMA = record(intentions={"type": "array", "items": _ENTRY, "minItems": FEWEST, "maxItems": MOST})
 _NUMBER_LIKE = re.compile(r" ?[-+]?[.,]?\d[\d.,/ ]*+(?:[eE][-+]?\d+)?%?")
+
+
+def _schema(**limits: int) -> Schema:
+    """The reply's form. `limits` are further ones on each intention's text."""
+    entry = record(
+        intention={"type": "string", "maxLength": _LONGEST, **limits},
+        percent={"type": "integer", "enum": [5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80]},
+    )
+    return record(intentions={"type": "array", "items": entry, "minItems": FEWEST, "maxItems": MOST})
 
 
 def propose_intentions(
@@ -29,7 +35,7 @@ def propose_intentions(
     """Ask a model for three to five intentions with a prior, from the scenario and our own goal.
 
     Raises:
-        UnusableReplyError: Five attempts gave no three different intentions.
+        UnusableReplyError: Five attempts, or ten by a local model, gave no three different intentions.
     """
     if not scenario.strip():
         raise BayestomError(
@@ -45,7 +51,15 @@ def propose_intentions(
         "Say how probable each is, in percent. Reply with a JSON object whose key 'intentions' holds a list "
         "of objects with the keys 'intention' and 'percent'."
     )
-    return model.ask(prompt, _SCHEMA, _read_proposal, attempts=5, seed=seed, max_tokens=400)
+    options: dict[str, Any] = {"attempts": 5, "seed": seed, "max_tokens": 400}
+    try:
+        return model.ask(prompt, _schema(), _read_proposal, **options)
+    except UnusableReplyError:
+        if not isinstance(model, LocalModel):
+            raise
+    # A small model may stop after "wants to". A local one can be made to go on.
+    shortest = min(len(f"{name} wants to") + _FURTHER_LETTERS, _LONGEST)
+    return model.ask(prompt, _schema(minLength=shortest), _read_proposal, **options)
 
 
 def _read_proposal(reply: dict[str, Any]) -> Posterior:
