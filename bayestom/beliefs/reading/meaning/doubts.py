@@ -116,8 +116,9 @@ def _is_suspect(context: Context, clause: Clause, event: ev.Event) -> bool:
             return True
         case ev.Place(thing, by=by) if by:
             definite = head_of(thing) in heads(p for p in clause.objects if p.determiner == "the")
+            owner_away = any(owner in cast.away for owner, _ in cast.left_in)  # it may be theirs, renamed
             strange = head_of(thing) in nouns.KINDS or (
-                len(cast.place_of) > 1 and not cast.former and not cast.is_person(event.place)
+                owner_away and len(cast.place_of) > 1 and not cast.former and not cast.is_person(event.place)
             )
             vague = definite and strange and thing not in cast.former and not cast.is_container(thing)
             onlookers = (phrase for word, phrase in spare if word != "for" and phrase.head != "back")
