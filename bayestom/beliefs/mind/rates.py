@@ -12,7 +12,7 @@ import numpy as np
 
 from bayestom.beliefs.mind.presets import Preset
 from bayestom.core.errors import BayestomError
-from bayestom.core.files import cache_folder, check_format, write_json
+from bayestom.core.files import cache_folder, check_format, read_json, write_json
 
 _FORMAT = "bayestom-belief-tables"
 
@@ -45,8 +45,8 @@ def rates_of(preset: Preset) -> Rates:
     params = {name: float(value) for name, value in asdict(preset).items()}
     source = resources.files("bayestom.beliefs.mind").joinpath("model.py").read_text(encoding="utf-8")
     path = cache_folder() / "beliefs" / f"{_digest(source + json.dumps(params))}.json"
-    with suppress(BayestomError, KeyError, OSError, ValueError, RecursionError):
-        stored = json.loads(path.read_bytes())
+    with suppress(BayestomError, KeyError):
+        stored = read_json(path, max_bytes=100_000)
         check_format(stored, _FORMAT, 1, path)
         if stored["digest"] == _digest(json.dumps(stored["tables"])):
             return Rates(**{name: np.array(table) for name, table in stored["tables"].items()})
